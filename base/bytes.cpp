@@ -1,0 +1,69 @@
+#include "base/bytes.hpp"
+
+#include <fcntl.h>
+#include <openssl/evp.h>
+#include <openssl/hmac.h>
+#include <openssl/sha.h>
+#include <sys/random.h>
+
+#include <memory>
+
+#include "base/files.hpp"
+
+namespace bancada {
+
+std::string to_hex(std::string_view bytes) {
+    constexpr std::string_view digits = "0123456789abcdef";
+    std::string hex;
+    for (const unsigned char byte : bytes) {
+        hex += digits[byte >> 4];
+        hex += digits[byte & 15];
+    }
+    return hex;
+}
+
+std::string to_base64(std::string_view bytes) {
+    std::string text((bytes.size() + 2) / 3 * 4, '\0');
+    EVP_EncodeBlock(writable_data(text), unsigned_data(bytes), static_cast<int>(bytes.size()));
+    return text;
+}
+
+std::string random_bytes(std::size_t count) {
+    std::string bytes(count, '\0');
+    for (std::size_t have = 0; have < count;) {
+        have += static_cast<std::size_t>(
+            checked(getrandom(bytes.data() + have, count - have, 0), "get random bytes"));
+    }
+    return bytes;
+}
+
+std::string sha256_hex(std::string_view bytes) {
+    std::string digest(SHA256_DIGEST_LENGTH, '\0');
+    SHA256(unsigned_data(bytes), bytes.size(), writable_data(digest));
+    return to_hex(digest);
+}
+
+std::string sha256_hex_of_file(const fs::path& path, const Interrupt& interrupt) {
+    const Fd file = open_file(path, O_RDONLY);
+    const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> hash(EVP_MD_CTX_new(),
+                                                                  EVP_MD_CTX_free);
+    EVP_DigestInit_ex(hash.get(), EVP_sha256(), nullptr);
+    for (std::string block; !(block = read_up_to(file.get(), MiB)).empty();) {
+        interrupt.throw_if_requested();
+        EVP_DigestUpdate(hash.get(), block.data(), block.size());
+    }
+    std::string digest(SHA256_DIGEST_LENGTH, '\0');
+    EVP_DigestFinal_ex(hash.get(), writable_data(digest), nullptr);
+    return to_hex(digest);
+}
+
+std::string hmac_sha256(std::string_view key, std::string_view bytes) {
+    std::string digest(SHA256_DIGEST_LENGTH, '\0');
+    if (!HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()), unsigned_data(bytes),
+              bytes.size(), writable_data(digest), nullptr)) {
+        throw std::runtime_error("OpenSSL could not compute an HMAC.");
+    }
+    return digest;
+}
+
+}  // namespace bancada

@@ -1,0 +1,51 @@
+# Everything that builds, runs, tests and lints bancada on the host. What cells see is in
+# share/bancada/image.yml.
+name: bancada
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Build
+  - gxx_linux-64=15
+  - sysroot_linux-64>=2.28
+  - cmake>=4.3
+  - ninja
+  - pkg-config
+  # Libraries
+  - xeus=6.0
+  - xeus-zmq=4.0
+  - nlohmann_json=3.12.0
+  - cppzmq
+  - openssl=3
+  - cpr
+  - cli11
+  - tomlplusplus
+  - fmt
+  - inja
+  - zstd
+  - libsqlite
+  - libxml2-devel>=2.14
+  # Programs the kernel starts: the image builder and the embedded model's server
+  - micromamba
+  - llama.cpp=*=cpu*
+  # Jupyter
+  - python=3.13
+  - jupyterlab=4
+  - nbconvert
+  - ipykernel
+  # Tests and benchmarks
+  - gtest
+  - gmock
+  - rapidcheck
+  - pytest
+  - jupyter_kernel_test
+  - psutil
+  - pandas
+  - matplotlib-base
+  # Linters and type checkers
+  - clang-format>=21
+  - clang-tools>=21
+  - ruff
+  - mypy
+  - shellcheck
+  - nodejs=24

@@ -1,0 +1,107 @@
+#include "kernel/cell/assist.hpp"
+
+#include <fmt/format.h>
+
+#include "kernel/cell/magics.hpp"
+
+namespace bancada::cell {
+namespace {
+
+constexpr std::size_t kMaxMatches = 200, kMaxNameBytes = 200;
+
+/// Every name that can be completed, with what inspection says of it.
+using Glossary = std::map<std::string, std::string>;
+
+void add_summary(Glossary& glossary, const nlohmann::json& summary) {
+    const std::string name = summary.at("name");
+    std::string text = name + ": " + summary.value("kind", "file");
+    if (const auto value = summary.value("value", ""); !value.empty()) text += " = " + value;
+    for (const auto& column : summary.value("columns", nlohmann::json::array())) {
+        const std::string column_name = column.at("name"), type = column.at("type");
+        text += fmt::format("\n  {}: {}", column_name, type);
+        glossary.emplace(column_name, fmt::format("{}: a column of {}, {}", column_name, name, type));
+    }
+    glossary[name] = text;
+}
+
+void add_host_files(Glossary& glossary, const fs::path& folder, std::string_view typed) {
+    const std::string prefix(typed.substr(0, typed.rfind('/') + 1));
+    std::error_code unreadable;
+    for (const auto& entry : fs::directory_iterator(folder / prefix, unreadable)) {
+        const std::string name = entry.path().filename();
+        if (name.starts_with('.')) continue;
+        glossary.emplace(prefix + name + (entry.is_directory(unreadable) ? "/" : ""),
+                         prefix + name + ": on disk, not yet in the workspace");
+    }
+}
+
+Glossary glossary_for(Session& session, std::string_view text, std::string_view line) {
+    Glossary glossary;
+    for (const Magic& magic : magics()) glossary[std::string(magic.name)] = help_on(magic);
+    if (line.starts_with('%') && line.find(' ') == std::string_view::npos) return glossary;
+    if (const Magic* magic = find_magic(line.substr(0, line.find(' ')))) {
+        for (const auto word : split(magic->arguments, ' ')) {
+            if (word.starts_with("[--")) glossary[std::string(word.substr(1, word.find(']') - 1))] = help_on(*magic);
+        }
+    }
+    for (const auto& [path, entry] : session.bench.refreshed_workspace().tree()) {
+        if (entry.kind != workspace::Kind::Folder) glossary[path] = path + ": " + human_size(entry.size);
+    }
+    add_host_files(glossary, session.folder, "");
+    add_host_files(glossary, session.folder, line.substr(line.find_last_of(" \"'(") + 1));
+    for (const auto& table : session.tables.relevant(session.bench, Mentions(text))) {
+        add_summary(glossary, table);
+    }
+    for (const auto& variable : session.bench.variables().summaries()) add_summary(glossary, variable);
+    return glossary;
+}
+
+bool starts_name(std::string_view text, std::size_t at) {
+    return at == 0 || (!is_word_byte(text[at - 1]) && text[at - 1] != '%');
+}
+
+std::size_t line_start(std::string_view text, std::size_t cursor) {
+    return text.substr(0, cursor).rfind('\n') + 1;
+}
+
+}  // namespace
+
+Completion complete(Session& session, std::string_view text, std::size_t cursor) {
+    const std::size_t first = line_start(text, cursor);
+    const auto line = text.substr(first, cursor - first);
+    const Glossary glossary = glossary_for(session, text, line);
+    // Names may hold spaces and dots, so the longest stretch that begins one wins.
+    for (auto start = std::max(first, cursor - std::min(cursor, kMaxNameBytes)); start <= cursor; ++start) {
+        if (!starts_name(text, start)) continue;
+        const std::string typed = lower(text.substr(start, cursor - start));
+        Completion completion{{}, start};
+        for (const auto& [name, meaning] : glossary) {
+            if (name.starts_with('%') && (start != first || typed.empty())) continue;
+            const bool fits = lower(name).starts_with(typed) || (name.starts_with("%%") && name.substr(1).starts_with(typed));
+            if (fits && completion.matches.size() < kMaxMatches) completion.matches.push_back(name);
+        }
+        if (!completion.matches.empty()) return completion;
+    }
+    return {{}, cursor};
+}
+
+std::optional<std::string> inspect(Session& session, std::string_view text, std::size_t cursor) {
+    const std::size_t first = line_start(text, cursor);
+    const auto line = text.substr(first, text.find('\n', cursor) - first);
+    std::optional<std::string> found;
+    std::size_t longest = 0;
+    for (const auto& [name, meaning] : glossary_for(session, text, line)) {
+        if (name.size() <= longest) continue;
+        for (auto start = cursor - std::min(cursor, name.size()); start <= cursor; ++start) {
+            const std::size_t end = start + name.size();
+            if (text.substr(start).starts_with(name) && starts_name(text, start) &&
+                (end == text.size() || !is_word_byte(text[end]))) {
+                found = meaning;
+                longest = name.size();
+            }
+        }
+    }
+    return found;
+}
+
+}  // namespace bancada::cell

@@ -1,0 +1,120 @@
+#include <fmt/chrono.h>
+
+#include "kernel/cell/magic_handlers.hpp"
+#include "kernel/cell/show_files.hpp"
+#include "kernel/output/views.hpp"
+
+namespace bancada::cell {
+namespace {
+
+using workspace::Kind;
+
+constexpr std::size_t kMaxListed = 200;
+
+std::string expand_home(const std::string& path) {
+    return path == "~" || path.starts_with("~/") ? environment("HOME") + path.substr(1) : path;
+}
+
+std::vector<std::string> require_matching(const workspace::Tree& tree, const std::string& pattern) {
+    auto paths = workspace::matching(tree, pattern);
+    if (!paths.empty()) return paths;
+    throw Error("FileNotFoundError", "The workspace has no " + pattern + ". %files lists what it has.");
+}
+
+std::string local_time(std::int64_t nanoseconds) {
+    const std::time_t seconds = nanoseconds / 1'000'000'000;
+    std::tm time{};
+    localtime_r(&seconds, &time);
+    return fmt::format("{:%Y-%m-%d %H:%M}", time);
+}
+
+}  // namespace
+
+Outcome list_files(const Call& call, const MagicCall& magic) {
+    const workspace::Tree& tree = call.session.bench.refreshed_workspace().tree();
+    std::vector<std::string> paths;
+    if (magic.arguments.empty()) {
+        for (const auto& [path, entry] : tree) paths.push_back(path);
+    } else {
+        paths = require_matching(tree, magic.arguments[0]);
+        if (paths == magic.arguments && tree.at(paths[0]).kind == Kind::File) {
+            show_files(call, paths);
+            return {};
+        }
+    }
+    if (paths.empty()) {
+        call.frontend.display(output::plain(
+            "The workspace is empty. Name a file beside the notebook in a cell, or use %import."));
+        return {};
+    }
+    std::vector<std::vector<std::string>> rows;
+    std::uint64_t bytes = 0;
+    std::size_t files = 0;
+    for (const auto& path : paths) {
+        const auto& entry = tree.at(path);
+        bytes += entry.size;
+        files += entry.kind == Kind::File ? 1 : 0;
+        if (rows.size() == kMaxListed) continue;
+        if (entry.kind == Kind::File) {
+            rows.push_back({path, human_size(entry.size), local_time(entry.modified_ns)});
+        } else {
+            rows.push_back({path + (entry.kind == Kind::Link ? " → " + entry.target : "/"), "", ""});
+        }
+    }
+    std::string footer = counted(files, "file") + ", " + human_size(bytes);
+    if (rows.size() < paths.size()) {
+        footer += fmt::format("; the first {} names are shown. Narrow it with %files GLOB", kMaxListed);
+    }
+    call.frontend.display(output::listing({"File", "Size", "Modified"}, rows, footer));
+    return {};
+}
+
+Outcome import_files(const Call& call, const MagicCall& magic) {
+    std::vector<workspace::Transfer> transfers;
+    for (const auto& pattern : magic.arguments) {
+        const auto more = workspace::plan_import(call.session.folder, expand_home(pattern));
+        transfers.insert(transfers.end(), more.begin(), more.end());
+    }
+    const auto imported =
+        workspace::import_files(call.session.bench.refreshed_workspace(), transfers,
+                                magic.flags.contains("--force"), call.session.interrupt);
+    call.frontend.display(output::plain(imported.empty() ? "Nothing new to import."
+                                                         : "Imported " + listed(imported) + "."));
+    return {};
+}
+
+Outcome export_files(const Call& call, const MagicCall& magic) {
+    workspace::Workspace& workspace = call.session.bench.refreshed_workspace();
+    const fs::path& folder = call.session.folder;
+    const auto paths = require_matching(workspace.tree(), magic.arguments[0]);
+    const bool beside = magic.arguments.size() == 1;
+    const fs::path destination = beside ? folder : folder / expand_home(magic.arguments[1]);
+    const bool one_file = paths.size() == 1 && workspace.tree().at(paths[0]).kind == Kind::File &&
+                          magic.arguments[0].ends_with(paths[0]);
+
+    std::vector<workspace::Transfer> transfers;
+    std::vector<std::string> left_out;
+    for (const auto& path : paths) {
+        // Code could have planted a hook or a setting that the host's own tools would obey.
+        const bool hidden = ("/" + path).find("/.", magic.arguments[0].size()) != std::string::npos;
+        if (hidden || workspace.tree().at(path).kind == Kind::Link) {
+            left_out.push_back(path);
+        } else if (beside || !one_file) {
+            transfers.push_back({destination / path, path, beside && one_file});
+        } else if (fs::is_directory(destination) || !destination.has_filename()) {
+            transfers.push_back({destination / fs::path(path).filename(), path});
+        } else {
+            transfers.push_back({destination, path});
+        }
+    }
+    const auto written = workspace::export_files(workspace, transfers, magic.flags.contains("--force"),
+                                                 call.session.interrupt);
+    std::string text = written.size() == 1
+                           ? "Exported " + written[0].string() + "."
+                           : "Exported " + counted(written.size(), "file") + " to " + destination.string() + ".";
+    if (!left_out.empty()) text += " Links, and hidden files not named, stay behind: " + listed(left_out) + ".";
+    call.frontend.display(output::plain(text));
+    return {};
+}
+
+}  // namespace bancada::cell

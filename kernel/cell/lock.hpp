@@ -1,0 +1,51 @@
+#pragma once
+
+#include <vector>
+
+#include "base/files.hpp"
+#include "kernel/settings/language.hpp"
+
+namespace bancada::cell {
+
+/// Where a cell stands, as far as can be known: nbconvert names neither notebook nor cell.
+struct Place {
+    std::string notebook{};
+    std::string id{};
+    std::string after{};   ///< A hash of the cell that ran before it.
+    std::string thread{};  ///< A hash of the first prose cell of its line of work.
+
+    bool operator==(const Place&) const = default;
+};
+
+inline const std::string kPinned = "pinned";
+
+struct LockEntry {
+    std::string text;
+    Code code;
+    std::string written_by;  ///< A model's name, or `kPinned`.
+    Place place{};
+    std::vector<std::string> needs{};  ///< Variables of earlier cells that the code used.
+};
+
+std::string format_lock(const std::vector<LockEntry>& entries);
+std::vector<LockEntry> parse_lock(std::string_view text, const fs::path& file);
+
+/// bancada.lock: the code that each prose cell became.
+class Lock {
+public:
+    explicit Lock(fs::path file) : file_(std::move(file)) {}
+
+    /// The entries for these words, oldest first.
+    std::vector<LockEntry> find(const std::string& text);
+    /// Replaces the entry with the same text and place, or adds one. Other kernels' entries stay.
+    void put(const LockEntry& entry);
+
+private:
+    void reload();
+
+    fs::path file_;
+    std::string content_;
+    std::vector<LockEntry> entries_;
+};
+
+}  // namespace bancada::cell

@@ -1,0 +1,90 @@
+#include "kernel/cell/magics.hpp"
+
+#include <fmt/format.h>
+
+#include "kernel/cell/magic_handlers.hpp"
+#include "kernel/output/views.hpp"
+
+namespace bancada::cell {
+namespace {
+
+constexpr std::size_t kAny = SIZE_MAX;
+
+Outcome show_help(const Call& call, const MagicCall& magic) {
+    if (!magic.arguments.empty()) {
+        const std::string& name = magic.arguments[0];
+        const Magic* found = find_magic("%%" + name);
+        if (!found) found = &require_magic(name.starts_with('%') ? name : "%" + name);
+        call.frontend.display(output::plain(help_on(*found)));
+        return {};
+    }
+    std::vector<std::vector<std::string>> rows{
+        {"Any words", "A model writes the code, and it runs in a fresh sandbox.",
+         "Show revenue by region in sales.csv"},
+        {"!COMMAND", "Runs a shell command.", "!wc -l sales.csv"}};
+    for (const Magic& row : magics()) {
+        rows.push_back({usage_of(row), std::string(row.help), std::string(row.example)});
+    }
+    call.frontend.display(output::listing(
+        {"Cell", "What it does", "Example"}, rows,
+        "A cell that fails changes no file or variable, unless it has --keep."));
+    return {};
+}
+
+const std::array kMagics{
+    Magic{"%%python", "[--keep]", "Runs Python as written.", "%%python\nread_table('sales.csv')"},
+    Magic{"%%node", "[--keep]", "Runs JavaScript on Node.js.", "%%node\n[1, 2].map(n => n * 2)"},
+    Magic{"%%bash", "[--keep]", "Runs a Bash script.", "%%bash\ndisplay sales.csv"},
+    Magic{"%%ask", "[--model MODEL] [--lang LANGUAGE] [--keep]", "Prose, with options for this cell.",
+          "%%ask --lang bash\nCount the lines of sales.csv"},
+    Magic{"%model", "[PROVIDER/NAME]", "Shows or chooses the model.", "%model local/default",
+          choose_model, 0, 1},
+    Magic{"%code", "[CELL]", "Shows the code of the last prose cell, or of that number.", "%code 3",
+          show_code, 0, 1},
+    Magic{"%pin", "[CELL]", "Locks a prose cell to the code on the next lines, or to the code it has.",
+          "%pin 3\nprint(df.revenue.sum())", pin_code, 0, 1, true},
+    Magic{"%regenerate", "[CELL]", "Asks the model again for a prose cell, and runs it.",
+          "%regenerate", regenerate, 0, 1},
+    Magic{"%files", "[NAME]", "Lists the workspace, or shows one file.", "%files *.csv", list_files,
+          0, 1},
+    Magic{"%import", "PATH... [--force]", "Copies files, folders or globs into the workspace.",
+          "%import ~/exports/*.xlsx", import_files, 1, kAny},
+    Magic{"%export", "NAME [DESTINATION] [--force]",
+          "Copies out of the workspace, by default beside the notebook.", "%export report.pdf",
+          export_files, 1, 2},
+    Magic{"%vars", "", "Lists the variables.", "%vars", list_variables},
+    Magic{"%reset", "[NAME...]", "Drops those variables, or all of them. Files stay.", "%reset df",
+          reset_variables, 0, kAny},
+    Magic{"%help", "[MAGIC]", "Shows this, or one magic.", "%help export", show_help, 0, 1},
+};
+
+}  // namespace
+
+std::span<const Magic> magics() { return kMagics; }
+
+const Magic* find_magic(std::string_view name) {
+    const auto found = std::ranges::find(kMagics, name, &Magic::name);
+    return found == kMagics.end() ? nullptr : &*found;
+}
+
+const Magic& require_magic(std::string_view name) {
+    if (const Magic* magic = find_magic(name)) return *magic;
+    const auto stem = [](std::string_view full) {
+        return lower(full.substr(std::min(full.find_first_not_of('%'), full.size()), 3));
+    };
+    const auto near =
+        std::ranges::find_if(kMagics, [&](const Magic& row) { return stem(row.name) == stem(name); });
+    throw Error("UsageError",
+                fmt::format("There is no magic {}.{} %help lists them all.", shorten(name, 60),
+                            near == kMagics.end() ? "" : fmt::format(" Did you mean {}?", near->name)));
+}
+
+std::string usage_of(const Magic& magic) {
+    return std::string(trim(fmt::format("{} {}", magic.name, magic.arguments)));
+}
+
+std::string help_on(const Magic& magic) {
+    return fmt::format("{}\n{}\n\nExample:\n{}", usage_of(magic), magic.help, magic.example);
+}
+
+}  // namespace bancada::cell

@@ -1,0 +1,81 @@
+#include "kernel/cell/mentions.hpp"
+
+#include <set>
+
+#include "base/text.hpp"
+
+namespace bancada::cell {
+namespace {
+
+bool continues_name(char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '-' || c == '/';
+}
+
+/// A visible file in `folder`, wherever links lead.
+bool is_importable(const fs::path& folder, const std::string& path) {
+    std::error_code unreadable;
+    const fs::path real = fs::canonical(folder / path, unreadable);
+    if (unreadable || !fs::is_regular_file(real, unreadable)) return false;
+    const std::string inside = "/" + real.lexically_relative(fs::canonical(folder)).string();
+    return inside.find("/.") == std::string::npos;
+}
+
+void collect(const fs::path& folder, const std::string& prefix, const Mentions& mentions,
+             std::set<std::string>& found) {
+    std::error_code unreadable;
+    for (const auto& entry : fs::directory_iterator(folder / prefix, unreadable)) {
+        const std::string name = entry.path().filename();
+        if (name.starts_with('.')) continue;
+        if (mentions.names(prefix + name)) found.insert(prefix + name);
+        if (mentions.names_something_in(prefix + name)) {
+            collect(folder, prefix + name + "/", mentions, found);
+        }
+    }
+}
+
+}  // namespace
+
+Mentions::Mentions(std::string_view text, bool shell) : text_(" " + lower(text) + "  "), shell_(shell) {}
+
+bool Mentions::names(const std::string& path) const {
+    const std::string name = lower(path);
+    for (auto at = text_.find(name, 1); at != std::string::npos; at = text_.find(name, at + 1)) {
+        auto before = std::string_view(text_).substr(0, at);
+        const auto after = std::string_view(text_).substr(at + name.size());
+        if (after.size() < 2) break;
+        for (const std::string_view here : {"/workspace/", "./"}) {
+            if (before.ends_with(here)) before.remove_suffix(here.size());
+        }
+        const bool whole = !continues_name(before.back()) && before.back() != '.' &&
+                           !continues_name(after[0]) && !(after[0] == '.' && continues_name(after[1]));
+        const bool quoted = before.back() == after[0] &&
+                            std::string_view("\"'`").find(after[0]) != std::string_view::npos;
+        if (whole && (shell_ || quoted || name.find_first_of("./") != std::string::npos)) return true;
+    }
+    return false;
+}
+
+bool Mentions::names_something_in(const std::string& folder) const {
+    return text_.find(lower(folder) + "/") != std::string::npos;
+}
+
+std::vector<std::string> import_named(workspace::Workspace& workspace, const fs::path& folder,
+                                      const Mentions& mentions, const Interrupt& interrupt) {
+    std::set<std::string> paths;
+    collect(folder, "", mentions, paths);
+    for (const auto& [path, origin] : workspace.origins()) paths.insert(path);
+
+    std::vector<workspace::Transfer> transfers;
+    for (const auto& path : paths) {
+        const workspace::Transfer transfer{folder / path, path, true};
+        std::error_code gone;
+        if (fs::is_regular_file(transfer.host, gone) &&
+            workspace::changed_on_host(workspace, transfer, interrupt) && is_importable(folder, path)) {
+            transfers.push_back(transfer);
+        }
+    }
+    if (transfers.empty()) return {};
+    return workspace::import_files(workspace, transfers, true, interrupt);
+}
+
+}  // namespace bancada::cell

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "workspace/transfer.hpp"
+
+namespace bancada::cell {
+
+/// A cell's text, to be searched for file names.
+class Mentions {
+public:
+    /// In a shell command a bare word is a file's name; elsewhere one without a dot needs quotes.
+    explicit Mentions(std::string_view text, bool shell = false);
+
+    /// Whether `path` stands in the text as a whole name, in any ASCII letter case.
+    bool names(const std::string& path) const;
+    bool names_something_in(const std::string& folder) const;
+
+private:
+    std::string text_;
+    bool shell_;
+};
+
+/// Brings in the files in `folder` that the text names, and those imported before that have
+/// changed. Never a hidden file, or one that a link takes outside. Returns what it copied.
+std::vector<std::string> import_named(workspace::Workspace& workspace, const fs::path& folder,
+                                      const Mentions& mentions, const Interrupt& interrupt);
+
+}  // namespace bancada::cell

@@ -1,0 +1,145 @@
+#include "kernel/cell/parse.hpp"
+
+#include <algorithm>
+
+#include "base/files.hpp"
+#include "kernel/cell/magics.hpp"
+
+namespace bancada::cell {
+namespace {
+
+constexpr std::size_t kMaxCellBytes = 10'000'000;
+
+/// "% of sales by region" is prose.
+bool starts_with_magic(std::string_view text) {
+    const auto name = text.find_first_not_of('%');
+    return (name == 1 || name == 2) && std::isalpha(static_cast<unsigned char>(text[name])) != 0;
+}
+
+[[noreturn]] void misuse(const Magic& magic, const std::string& problem) {
+    throw Error("UsageError", problem + " Usage: " + usage_of(magic));
+}
+
+void require_option(const Magic& magic, const std::string& option) {
+    if (magic.arguments.find("[" + option + "]") == std::string_view::npos &&
+        magic.arguments.find("[" + option + " ") == std::string_view::npos) {
+        misuse(magic, std::string(magic.name) + " has no option " + option + ".");
+    }
+}
+
+Cell parse_cell_magic(const Magic& magic, const std::vector<std::string>& words,
+                      std::string_view text, std::string_view body) {
+    Cell cell{std::string(text), std::string(body)};
+    cell.language = language_named(magic.name.substr(2));
+    cell.literal = cell.language.has_value();
+    for (std::size_t i = 1; i < words.size(); ++i) {
+        const auto equals = words[i].find('=');
+        const std::string option = words[i].substr(0, equals);
+        if (!option.starts_with("--")) misuse(magic, "Start the cell's content on the next line.");
+        require_option(magic, option);
+        if (option == "--keep") {
+            cell.keep = true;
+            continue;
+        }
+        if (equals == std::string::npos && i + 1 == words.size()) {
+            misuse(magic, option + " needs a value.");
+        }
+        const std::string value = equals == std::string::npos ? words[++i] : words[i].substr(equals + 1);
+        if (option == "--model") {
+            cell.model = value;
+        } else if (!(cell.language = language_named(value))) {
+            misuse(magic, "--lang is python, node or bash, not " + value + ".");
+        }
+    }
+    if (!cell.literal) cell.body = trim(cell.body);
+    if (!cell.literal && cell.body.empty()) misuse(magic, "Write the request on the next line.");
+    return cell;
+}
+
+MagicCall parse_line_magic(const Magic& magic, const std::vector<std::string>& words) {
+    MagicCall call{words[0]};
+    for (std::size_t i = 1; i < words.size(); ++i) {
+        if (words[i].starts_with("--")) {
+            require_option(magic, words[i]);
+            call.flags.insert(words[i]);
+        } else {
+            call.arguments.push_back(words[i]);
+        }
+    }
+    if (call.arguments.size() < magic.least) misuse(magic, "Too few arguments.");
+    if (call.arguments.size() > magic.most) {
+        misuse(magic, "Too many arguments; quote a name that has spaces.");
+    }
+    return call;
+}
+
+Cell parse_commands(std::string_view text) {
+    Cell cell{std::string(text), "", true, Language::Bash};
+    for (const auto line : split(text, '\n')) {
+        cell.body += std::string(line.substr(line.starts_with('!') ? 1 : 0)) + "\n";
+    }
+    return cell;
+}
+
+}  // namespace
+
+std::vector<std::string> split_arguments(std::string_view line) {
+    std::vector<std::string> words;
+    bool in_word = false;
+    char quote = 0;
+    for (std::size_t i = 0; i < line.size(); ++i) {
+        const char c = line[i];
+        if (quote == 0 && (c == ' ' || c == '\t')) {
+            in_word = false;
+            continue;
+        }
+        const bool starts_word = !std::exchange(in_word, true);
+        if (starts_word) words.emplace_back();
+        if (c == '\\' && quote != '\'' && i + 1 < line.size()) {
+            words.back() += line[++i];
+        } else if (quote != 0 && c == quote) {
+            quote = 0;
+        } else if (quote == 0 && (c == '"' || (c == '\'' && starts_word))) {
+            quote = c;  // the apostrophe in d'agua.csv is no quote
+        } else {
+            words.back() += c;
+        }
+    }
+    if (quote != 0) throw Error("UsageError", std::string("Close the ") + quote + " quote.");
+    return words;
+}
+
+std::vector<Step> parse(std::string_view typed) {
+    if (typed.size() > kMaxCellBytes) {
+        throw Error("UsageError", "A cell holds at most " + human_size(kMaxCellBytes) +
+                                      ". Put the data in a file beside the notebook and name it.");
+    }
+    std::string normalised;
+    for (std::size_t i = 0; i < typed.size(); ++i) {
+        if (!typed.substr(i).starts_with("\r\n")) normalised += typed[i];
+    }
+    std::vector<Step> steps;
+    std::string_view text = trim(normalised);
+    while (starts_with_magic(text)) {
+        const auto line = text.substr(0, text.find('\n'));
+        const auto rest = text.substr(std::min(line.size() + 1, text.size()));
+        const auto words = split_arguments(line);
+        const Magic& magic = require_magic(words[0]);
+        if (!magic.run) {
+            steps.emplace_back(parse_cell_magic(magic, words, text, rest));
+            return steps;
+        }
+        MagicCall call = parse_line_magic(magic, words);
+        if (magic.takes_body) call.body = rest;
+        text = magic.takes_body ? "" : trim(rest);
+        steps.emplace_back(std::move(call));
+    }
+    if (text.starts_with('!')) {
+        steps.emplace_back(parse_commands(text));
+    } else if (!text.empty()) {
+        steps.emplace_back(Cell{std::string(text), std::string(text)});
+    }
+    return steps;
+}
+
+}  // namespace bancada::cell

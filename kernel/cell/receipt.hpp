@@ -1,0 +1,26 @@
+#pragma once
+
+#include <chrono>
+
+#include "kernel/model/chat.hpp"
+#include "kernel/output/frontend.hpp"
+
+namespace bancada::cell {
+
+/// What a cell did and cost.
+struct Receipt {
+    std::string language{};
+    std::string model{};       ///< Empty if none was called.
+    std::string written_by{};  ///< Set on a replay.
+    int attempts = 0;
+    model::Usage usage{0, 0, 0.0};
+    bool failed = false;
+    std::vector<std::string> imported{}, changed{}, removed{}, discarded{};
+    std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
+
+    void add(const model::Usage& more);
+    /// One line, with the same data in its metadata under `bancada`.
+    output::Display display() const;
+};
+
+}  // namespace bancada::cell

@@ -1,0 +1,56 @@
+#include "kernel/cell/session.hpp"
+
+#include "kernel/cell/magics.hpp"
+#include "kernel/cell/way.hpp"
+#include "kernel/output/views.hpp"
+
+namespace bancada::cell {
+
+Session::Session(fs::path notebook_folder, const Interrupt& stop)
+    : interrupt(stop),
+      folder(std::move(notebook_folder)),
+      settings(load_settings()),
+      memory(settings.runtime),
+      bench(settings, folder / ".bancada/default.workspace", memory, stop),
+      models(settings, memory.make("model")),
+      model(settings.model),
+      lock(folder / "bancada.lock") {}
+
+std::optional<output::Failure> execute(const Call& call) {
+    try {
+        for (const Step& step : parse(call.request.text)) {
+            std::optional<output::Failure> failure;
+            if (const auto* magic = std::get_if<MagicCall>(&step)) {
+                failure = require_magic(magic->name).run(call, *magic);
+            } else if (const Cell& cell = std::get<Cell>(step); cell.literal || call.request.from_user) {
+                failure = run_cell(call, cell, call.session.trail.arrive(cell.text, call.request.identity));
+            } else {
+                call.frontend.display(output::notice(
+                    "Not run: a request that is kept out of the history never reaches a model."));
+            }
+            if (failure) return failure;
+        }
+    } catch (const std::exception&) {
+        return report_exception(call.frontend);
+    }
+    return std::nullopt;
+}
+
+output::Failure report_exception(output::Frontend& frontend) {
+    output::Failure failure;
+    try {
+        throw;
+    } catch (const Error& error) {
+        failure = {error.name(), error.what()};
+    } catch (const std::system_error& error) {
+        failure = {"OSError", std::string(error.what()) +
+                                  ". Check the permissions and the free space, and try again."};
+    } catch (const std::exception& error) {
+        failure = {"InternalError",
+                   std::string(error.what()) + ". This is a fault in bancada; please report it."};
+    }
+    frontend.error(failure);
+    return failure;
+}
+
+}  // namespace bancada::cell

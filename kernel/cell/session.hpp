@@ -1,0 +1,60 @@
+#pragma once
+
+#include <deque>
+
+#include "kernel/cell/parse.hpp"
+#include "kernel/cell/tables.hpp"
+#include "kernel/cell/trail.hpp"
+#include "kernel/model/models.hpp"
+#include "kernel/model/prompt.hpp"
+
+namespace bancada::cell {
+
+/// A prose cell that has run, for %code, %pin and %regenerate.
+struct ProseRun {
+    int number;
+    Cell cell;
+    Visit visit;
+    std::optional<Code> code{};
+};
+
+/// All that one kernel holds. Members end in reverse order: sandboxes before their folders.
+struct Session {
+    Session(fs::path notebook_folder, const Interrupt& stop);
+
+    const Interrupt& interrupt;
+    const fs::path folder;
+    const Settings settings;
+    workspace::MemoryFolder memory;
+    Bench bench;
+    Tables tables;
+    model::Models models;
+    std::string model;
+    Lock lock;
+    Trail trail;
+    std::vector<model::Turn> earlier;
+    std::deque<ProseRun> prose_runs;
+};
+
+struct Request {
+    std::string text;
+    int number = 0;
+    CellIdentity identity{};
+    /// False for a front end's own requests, which never reach a model.
+    bool from_user = true;
+};
+
+/// What a step of a cell works with.
+struct Call {
+    Session& session;
+    const Request& request;
+    output::Frontend& frontend;
+};
+
+/// Runs a cell and shows all its outputs, its error too. Returns the failure, if any.
+std::optional<output::Failure> execute(const Call& call);
+
+/// Shows the exception being handled as a cell's error.
+output::Failure report_exception(output::Frontend& frontend);
+
+}  // namespace bancada::cell

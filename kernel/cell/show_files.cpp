@@ -1,0 +1,84 @@
+#include "kernel/cell/show_files.hpp"
+
+#include "kernel/output/file_view.hpp"
+#include "kernel/output/views.hpp"
+
+namespace bancada::cell {
+namespace {
+
+constexpr std::size_t kMaxShown = 10;
+constexpr std::size_t kMaxEmbeddedBytes = 3 * output::kMaxDownloadBytes;
+
+bool is_incidental(const std::string& path) {
+    const std::string rooted = "/" + path;
+    return rooted.find("/.") != std::string::npos || rooted.find("/__pycache__/") != std::string::npos;
+}
+
+/// JSON and plain text read better as they are written.
+bool previews_as_table(const std::string& path) {
+    return Tables::is_table(path) && !lower(path).ends_with(".json") && !lower(path).ends_with(".txt");
+}
+
+}  // namespace
+
+void show_files(const Call& call, const std::vector<std::string>& paths) {
+    workspace::Workspace& workspace = call.session.bench.workspace();
+    std::vector<std::string> tables;
+    std::ranges::copy_if(paths, std::back_inserter(tables), previews_as_table);
+    std::map<std::string, nlohmann::json> previews;
+    for (const auto& summary : call.session.tables.describe(call.session.bench, tables)) {
+        if (summary.contains("preview")) previews[summary.at("name")] = summary.at("preview");
+    }
+
+    std::size_t budget = kMaxEmbeddedBytes;
+    for (const auto& path : paths) {
+        const auto size = workspace.tree().at(path).size;
+        std::optional<std::string> content;
+        if (size <= std::min(budget, output::kMaxDownloadBytes)) {
+            content = workspace.read(path, size);
+            budget -= size;
+        }
+        call.frontend.display(output::file_card(path, size, content));
+        if (previews.contains(path)) {
+            call.frontend.display(output::table_view(previews[path]));
+        } else if (const auto preview = output::file_preview(path, content.value_or(""))) {
+            call.frontend.display(*preview);
+        }
+    }
+}
+
+void show_commit(const Call& call, const workspace::Committed& committed) {
+    const auto say = [&](const std::string& text) { call.frontend.display(output::notice(text)); };
+    if (!committed.refused.empty()) {
+        say("Not kept: " + listed(committed.refused) +
+            ". A workspace holds files, folders, and links that stay inside it.");
+    }
+    std::vector<std::string> clashes;
+    clashes.reserve(committed.clashes.size());
+    for (const auto& [path, kept] : committed.clashes) {
+        clashes.push_back(path + (kept.empty() ? " (not removed)" : " (yours is " + kept + ")"));
+    }
+    if (!clashes.empty()) {
+        say("Another kernel changed the same files meanwhile, and its versions keep their names: " +
+            listed(clashes) + ".");
+    }
+
+    std::vector<std::string> paths;
+    std::ranges::copy_if(committed.written, std::back_inserter(paths), [&](const std::string& path) {
+        return !is_incidental(path) && !committed.clashes.contains(path) &&
+               call.session.bench.workspace().tree().contains(path);
+    });
+    if (paths.size() > kMaxShown) {
+        say("The cell wrote " + counted(paths.size(), "file") + "; the first " +
+            std::to_string(kMaxShown) + " are shown. %files lists them all.");
+        paths.resize(kMaxShown);
+    }
+    try {
+        show_files(call, paths);
+    } catch (const Error& error) {
+        // The cell is committed by now, so it has not failed.
+        say(std::string("The files are saved but not shown. ") + error.what());
+    }
+}
+
+}  // namespace bancada::cell

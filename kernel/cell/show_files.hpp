@@ -1,0 +1,12 @@
+#pragma once
+
+#include "kernel/cell/session.hpp"
+
+namespace bancada::cell {
+
+/// Shows committed files by their type, each with a way to download it.
+void show_files(const Call& call, const std::vector<std::string>& paths);
+/// Shows what a cell wrote, and says what could not be kept as it was.
+void show_commit(const Call& call, const workspace::Committed& committed);
+
+}  // namespace bancada::cell

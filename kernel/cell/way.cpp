@@ -1,0 +1,200 @@
+#include "kernel/cell/way.hpp"
+
+#include <fmt/format.h>
+
+#include "kernel/cell/commentary.hpp"
+#include "kernel/cell/receipt.hpp"
+#include "kernel/cell/show_files.hpp"
+#include "kernel/model/code_block.hpp"
+#include "kernel/output/views.hpp"
+
+namespace bancada::cell {
+namespace {
+
+constexpr int kMaxAttempts = 3;
+constexpr std::size_t kRememberedTurns = 20, kRememberedProse = 1000;
+
+class Way {
+public:
+    Way(const Call& call, const Cell& cell, const Visit& visit)
+        : call_(call),
+          session_(call.session),
+          cell_(cell),
+          visit_(visit),
+          mentions_(cell.body, cell.literal && cell.language == Language::Bash),
+          commentary_(call.frontend) {}
+
+    std::optional<output::Failure> follow(bool regenerate) {
+        try {
+            import_named_files();
+            if (cell_.literal) {
+                run({cell_.language.value_or(Language::Python), cell_.body});
+            } else if (const auto entry = regenerate ? std::nullopt : lock_hit()) {
+                replay(*entry);
+            } else {
+                write_run_and_repair();
+            }
+            if (code_) commit_or_discard();
+            if (code_ && !attempt_.failure && !receipt_.model.empty()) lock(*code_);
+            if (attempt_.failure) call_.frontend.error(*attempt_.failure);
+        } catch (const std::exception&) {
+            commentary_.abandon();
+            attempt_.failure = report_exception(call_.frontend);
+        }
+        remember();
+        call_.frontend.display(receipt_.display());
+        return attempt_.failure;
+    }
+
+private:
+    void import_named_files() {
+        receipt_.imported = import_named(session_.bench.refreshed_workspace(), session_.folder,
+                                         mentions_, session_.interrupt);
+    }
+
+    std::optional<LockEntry> lock_hit() {
+        const auto entries = session_.lock.find(cell_.text);
+        if (entries.empty()) return std::nullopt;
+        const bool names_a_file = std::ranges::any_of(
+            session_.bench.workspace().tree(), [&](auto& file) { return mentions_.names(file.first); });
+        const Variables& variables = session_.bench.variables();
+        return session_.trail.choose(visit_, entries, names_a_file, session_.settings.frozen,
+                                     [&](const std::string& name) { return variables.has(name); });
+    }
+
+    void replay(const LockEntry& entry) {
+        receipt_.written_by = entry.written_by;
+        commentary_.keep(output::code_view(entry.code, "Code, from bancada.lock"));
+        run(entry.code);
+        if (attempt_.failure && attempt_.code_at_fault) {
+            attempt_.failure->traceback.emplace_back(
+                "\nThis code was replayed from bancada.lock. Run the cells that it builds on, "
+                "edit the cell, or run %regenerate.");
+        }
+    }
+
+    model::Context describe_workspace(const std::string& model) {
+        model::Context context{cell_.body, cell_.language, session_.earlier,
+                               session_.tables.relevant(session_.bench, mentions_),
+                               session_.bench.variables().summaries()};
+        context.share_values = model::is_local(model);
+        std::erase_if(context.tables, [](auto& table) { return !table.contains("kind"); });
+        for (const auto& [path, entry] : session_.bench.workspace().tree()) {
+            const auto is_this = [&path](auto& table) { return table.at("name") == path; };
+            if (entry.kind == workspace::Kind::Folder || std::ranges::any_of(context.tables, is_this)) {
+                continue;
+            }
+            context.files.insert(mentions_.names(path) ? context.files.begin() : context.files.end(), path);
+        }
+        return context;
+    }
+
+    void write_run_and_repair() {
+        if (session_.settings.frozen) {
+            throw Error("FrozenError",
+                        "This cell is not in bancada.lock, and BANCADA_FROZEN forbids asking a "
+                        "model. Run it once without that setting, and keep the lock.");
+        }
+        const std::string model = cell_.model.empty() ? session_.model : cell_.model;
+        model::check_model(model);
+        const model::Context context = describe_workspace(model);
+        session_.bench.require_sandbox();  // before a model is paid for code that cannot run
+        model::Conversation conversation = model::first_prompt(context);
+        while (const auto code = ask(model, conversation)) {
+            commentary_.keep(output::code_view(*code, "Code, by " + receipt_.model));
+            run(*code);
+            if (!attempt_.failure || !attempt_.code_at_fault || receipt_.attempts == kMaxAttempts) {
+                return;
+            }
+            const output::Failure failure = *attempt_.failure;
+            session_.bench.discard();
+            commentary_.start_over(output::code_view(
+                *code, fmt::format("Attempt {} failed with {}: {}", receipt_.attempts, failure.name,
+                                   shorten(split(failure.message, '\n')[0], 120))));
+            model::add_repair(conversation, context, *code, failure, attempt_.line);
+            attempt_ = {.failure = failure};  // stands if the model now gives up
+        }
+    }
+
+    /// The model's code; nothing if it answered in words, which are then shown.
+    std::optional<Code> ask(const std::string& model, const model::Conversation& conversation) {
+        const auto answer =
+            session_.models.ask(model, conversation, commentary_.progress(), session_.interrupt);
+        receipt_.model = answer.model;
+        receipt_.add(answer.reply.usage);
+        ++receipt_.attempts;
+        const auto block = model::find_code_block(answer.reply.text);
+        if (block ? !block->closed : answer.reply.truncated) {
+            throw Error("ModelError",
+                        "The model's reply was cut off, so it did not run. Ask for less in one "
+                        "cell, or choose another model with %model.");
+        }
+        if (block) return block->code;
+        if (trim(answer.reply.text).empty()) {
+            throw Error("ModelError", "The model's reply was empty. Run the cell again.");
+        }
+        commentary_.keep(output::plain(std::string(trim(answer.reply.text))));
+        return std::nullopt;
+    }
+
+    void run(const Code& code) {
+        code_ = code;
+        receipt_.language = tag_of(code.language);
+        attempt_ = session_.bench.run({code, call_.request.number, !cell_.literal, cell_.keep},
+                                      call_.frontend);
+    }
+
+    void commit_or_discard() {
+        if (attempt_.failure && !cell_.keep) {
+            receipt_.failed = true;
+            receipt_.discarded = session_.bench.discard();
+            return;
+        }
+        const auto committed = session_.bench.commit(attempt_, cell_.text);
+        receipt_.changed = committed.changed;
+        receipt_.removed = committed.removed;
+        show_commit(call_, committed);
+    }
+
+    void lock(const Code& code) {
+        try {
+            session_.lock.put(
+                {cell_.text, code, receipt_.model, session_.trail.claim(visit_), attempt_.used});
+        } catch (const std::runtime_error& error) {
+            call_.frontend.display(output::notice(
+                std::string("The cell ran, but its code is not in the lock. ") + error.what()));
+        }
+    }
+
+    void remember() {
+        if (code_ && !attempt_.failure && call_.request.from_user) {
+            auto& earlier = session_.earlier;
+            const std::string words = cell_.literal ? "" : cell_.body;
+            std::erase_if(earlier, [&](auto& turn) { return turn.code.source == code_->source; });
+            earlier.push_back({words, {code_->language, shorten(code_->source, 8 * KiB)}});
+            if (earlier.size() > kRememberedTurns) earlier.erase(earlier.begin());
+        }
+        if (cell_.literal) return;
+        session_.prose_runs.push_back({call_.request.number, cell_, visit_, code_});
+        if (session_.prose_runs.size() > kRememberedProse) session_.prose_runs.pop_front();
+    }
+
+    const Call& call_;
+    Session& session_;
+    const Cell& cell_;
+    const Visit& visit_;
+    Mentions mentions_;
+    Commentary commentary_;
+    Receipt receipt_;
+    std::optional<Code> code_;
+    Attempt attempt_;
+};
+
+}  // namespace
+
+std::optional<output::Failure> run_cell(const Call& call, const Cell& cell, const Visit& visit,
+                                        bool regenerate) {
+    return Way(call, cell, visit).follow(regenerate);
+}
+
+}  // namespace bancada::cell

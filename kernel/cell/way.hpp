@@ -1,0 +1,11 @@
+#pragma once
+
+#include "kernel/cell/session.hpp"
+
+namespace bancada::cell {
+
+/// The way of a cell, from its text to its receipt. With `regenerate`, the lock is not consulted.
+std::optional<output::Failure> run_cell(const Call& call, const Cell& cell, const Visit& visit,
+                                        bool regenerate = false);
+
+}  // namespace bancada::cell

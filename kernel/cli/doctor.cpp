@@ -1,0 +1,101 @@
+#include <fmt/format.h>
+
+#include <iostream>
+
+#include "base/conda.hpp"
+#include "kernel/cell/bench.hpp"
+#include "kernel/cli/commands.hpp"
+#include "kernel/model/models.hpp"
+#include "kernel/model/weights.hpp"
+#include "workspace/key_file.hpp"
+
+namespace bancada::cli {
+namespace {
+
+/// Runs a cell on an empty workspace, the way a kernel does.
+std::string try_sandbox(Settings settings) {
+    settings.pool.size = 0;
+    const Interrupt interrupt;
+    const workspace::MemoryFolder memory(settings.runtime);
+    cell::Bench bench(settings, memory.make("store") / "unused", memory, interrupt);
+    output::Frontend frontend;
+    std::string printed;
+    frontend.stream = [&](const char*, const std::string& text) { printed += text; };
+    const auto attempt = bench.run({{Language::Bash, "python --version; echo Node.js $(node --version)"}}, frontend);
+    if (attempt.failure) throw std::runtime_error(attempt.failure->message);
+    std::ranges::replace(printed, '\n', ' ');
+    return "runs " + printed;
+}
+
+std::string describe_model(const Settings& settings) {
+    model::check_model(settings.model);
+    if (!model::is_local(settings.model)) return settings.model + " (not contacted)";
+    const fs::path server = settings.llama_server.empty() ? companion_program("llama-server")
+                                                          : fs::path(settings.llama_server);
+    checked(access(server.c_str(), X_OK), "run " + server.string() + " (the llama_server setting)");
+    std::vector<std::string> cached;
+    for (const auto& model : model::catalogue().local) {
+        if (fs::exists(model::weights_file(model, settings.cache))) cached.push_back(model.name);
+    }
+    return settings.model + (cached.empty() ? "; the first prose cell downloads it"
+                                            : "; downloaded: " + listed(cached));
+}
+
+bool check(const char* subject, const std::function<std::string()>& test) {
+    try {
+        const std::string finding = test();
+        std::cout << fmt::format("ok       {:9} {}\n", subject, finding);
+        return true;
+    } catch (const std::exception& error) {
+        std::cout << fmt::format("PROBLEM  {:9} {}\n", subject, error.what());
+        return false;
+    }
+}
+
+}  // namespace
+
+int setup() {
+    const Settings settings = load_settings();
+    sandbox::find_runsc(settings.cache);
+    const sandbox::Image image(share_folder() / "image.yml", settings.cache);
+    if (image.built()) return 0;
+    std::cerr << "Building the sandbox image (once)…\n";
+    image.build(Interrupt());
+    std::cerr << "The sandbox " << try_sandbox(settings) << '\n';
+    return 0;
+}
+
+int doctor(bool runsc_only) {
+    Settings settings;
+    if (!check("settings", [&] { return settings = load_settings(), "valid"; })) return 1;
+    const bool has_runsc = check("runsc", [&] {
+        const auto runsc = sandbox::find_runsc(settings.cache);
+        return runsc.program.string() + ", release " + runsc.version;
+    });
+    if (runsc_only) return has_runsc ? 0 : 1;
+    const bool has_image = check("image", [&] {
+        const sandbox::Image image(share_folder() / "image.yml", settings.cache);
+        image.require();
+        return image.root().string();
+    });
+    const bool has_memory = check("memory", [&] {
+        const workspace::MemoryFolder memory(settings.runtime);
+        return human_size(fs::space(settings.runtime).available) + " free in " +
+               settings.runtime.string() + " for open workspaces and variables";
+    });
+    const bool runs = has_runsc && has_image && has_memory &&
+                      check("sandbox", [&] { return try_sandbox(settings); });
+    if (has_runsc && has_image && !runs && geteuid() != 0) {
+        std::cout << "         Without root, gVisor needs user namespaces. Check that\n"
+                     "         `unshare --user --map-root-user true` succeeds for you.\n";
+    }
+    const bool has_key = check("key", [&] {
+        if (!fs::exists(settings.key_file)) return "will be made at " + settings.key_file.string();
+        workspace::read_key(settings.key_file);
+        return settings.key_file.string() + "; back it up, for no workspace opens without it";
+    });
+    const bool has_model = check("model", [&] { return describe_model(settings); });
+    return runs && has_key && has_model ? 0 : 1;
+}
+
+}  // namespace bancada::cli

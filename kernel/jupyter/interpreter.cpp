@@ -1,0 +1,162 @@
+#include "kernel/jupyter/interpreter.hpp"
+
+#include <iostream>
+#include <xeus/xhelper.hpp>
+
+#include "kernel/cell/assist.hpp"
+
+namespace bancada::jupyter {
+namespace {
+
+constexpr std::chrono::seconds kPatienceOnClose{3};
+
+cell::CellIdentity identify(const std::string& cell_id) {
+    if (cell_id.starts_with("vscode-notebook-cell:")) {
+        return {fs::path(cell_id.substr(0, cell_id.find('#'))).filename(), cell_id, false};
+    }
+    const fs::path notebook = environment("JPY_SESSION_NAME");
+    return {notebook.extension() == ".ipynb" ? notebook.filename() : "", cell_id};
+}
+
+std::vector<std::string> traceback_of(const output::Failure& failure) {
+    if (!failure.traceback.empty()) return failure.traceback;
+    return {"\x1b[31m" + failure.name + "\x1b[0m: " + failure.message};
+}
+
+nl::json transient(const output::Display& display) {
+    return display.id.empty() ? nl::json::object() : nl::json{{"display_id", display.id}};
+}
+
+// Jupyter counts a cursor in characters.
+std::size_t byte_at(const std::string& text, int characters) {
+    std::size_t at = 0;
+    while (at < text.size() && (is_utf8_continuation(text[at]) || characters-- != 0)) ++at;
+    return at;
+}
+
+int character_at(const std::string& text, std::size_t byte) {
+    const auto before = std::string_view(text).substr(0, byte);
+    return static_cast<int>(std::ssize(before) - std::ranges::count_if(before, is_utf8_continuation));
+}
+
+void log(const std::exception& error) { std::cerr << "bancada: " << error.what() << '\n'; }
+
+}  // namespace
+
+Interpreter::Interpreter(ShellRunner& shell, const xeus::xkernel_configuration& connection)
+    : shell_(shell), input_(connection) {}
+
+void Interpreter::interrupt() {
+    interrupt_.request();
+    input_.cancel();
+}
+
+void Interpreter::close() {
+    closing_ = true;
+    interrupt();
+    if (const std::unique_lock lock(busy_, kPatienceOnClose); lock) session_.reset();
+}
+
+cell::Session& Interpreter::session() {
+    interrupt_.clear();
+    if (closing_) throw Interrupted();
+    if (!session_) session_ = std::make_unique<cell::Session>(fs::current_path(), interrupt_);
+    return *session_;
+}
+
+void Interpreter::configure_impl() {
+    try {
+        const std::lock_guard lock(busy_);
+        session();  // so that a sandbox is waiting by the first cell, which reports any failure
+    } catch (const std::exception& error) {
+        log(error);
+    }
+}
+
+output::Frontend Interpreter::frontend(int number, const xeus::execute_request_config& config) {
+    using output::Display;
+    output::Frontend out;
+    if (config.silent) return out;
+    out.stream = [this](const char* name, const std::string& text) { publish_stream(name, text); };
+    out.display = [this](const Display& d) { display_data(d.data, d.metadata, transient(d)); };
+    out.update = [this](const Display& d) { update_display_data(d.data, d.metadata, transient(d)); };
+    out.result = [this, number](const Display& d) { publish_execution_result(number, d.data, d.metadata); };
+    out.clear = [this](bool wait) { clear_output(wait); };
+    out.error = [this](const output::Failure& failure) {
+        publish_execution_error(failure.name, failure.message, traceback_of(failure));
+    };
+    if (config.allow_stdin) {
+        out.input = [this](const std::string& prompt, bool password) {
+            return input_.ask(*this, prompt, password, interrupt_);
+        };
+    }
+    return out;
+}
+
+void Interpreter::execute_request_impl(send_reply_callback reply, int number, const std::string& code,
+                                       xeus::execute_request_config config, nl::json) {
+    if (shell_.current().aborted) return reply({{"status", "aborted"}});
+    output::Frontend out = frontend(number, config);
+    std::optional<output::Failure> failure;
+    try {
+        const std::lock_guard lock(busy_);
+        failure = cell::execute(
+            {session(), {code, number, identify(shell_.current().cell_id), config.store_history}, out});
+    } catch (const std::exception&) {
+        failure = cell::report_exception(out);
+    }
+    if (!failure) return reply(xeus::create_successful_reply());
+    if (!config.silent && shell_.current().stop_on_error) shell_.abort_queued();
+    reply(xeus::create_error_reply(failure->name, failure->message, traceback_of(*failure)));
+}
+
+nl::json Interpreter::complete_request_impl(const std::string& code, int cursor) {
+    const std::size_t end = byte_at(code, cursor);
+    cell::Completion completion{{}, end};
+    try {
+        const std::lock_guard lock(busy_);
+        completion = cell::complete(session(), code, end);
+    } catch (const std::exception& error) {
+        log(error);
+    }
+    return xeus::create_complete_reply(completion.matches, character_at(code, completion.start),
+                                       character_at(code, end));
+}
+
+nl::json Interpreter::inspect_request_impl(const std::string& code, int cursor, int) {
+    try {
+        const std::lock_guard lock(busy_);
+        if (const auto text = cell::inspect(session(), code, byte_at(code, cursor))) {
+            return xeus::create_inspect_reply(true, {{"text/plain", *text}});
+        }
+    } catch (const std::exception& error) {
+        log(error);
+    }
+    return xeus::create_inspect_reply();
+}
+
+nl::json Interpreter::is_complete_request_impl(const std::string& code) {
+    // In a console, an empty line ends a cell magic.
+    const bool open = code.starts_with("%%") && !code.ends_with('\n');
+    nl::json reply{{"status", open ? "incomplete" : "complete"}};
+    if (open) reply["indent"] = "";
+    return reply;
+}
+
+nl::json Interpreter::kernel_info_request_impl() {
+    return xeus::create_info_reply("bancada", version(), "plaintext", version(), "text/plain", ".txt",
+                                   "text", std::string("text/plain"), "",
+                                   "bancada: write what you want done. %help says more.");
+}
+
+nl::json Interpreter::shutdown_request_impl(bool restart) {
+    close();
+    return xeus::create_shutdown_reply(restart);
+}
+
+nl::json Interpreter::interrupt_request_impl() {
+    interrupt();
+    return xeus::create_interrupt_reply();
+}
+
+}  // namespace bancada::jupyter

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <deque>
+#include <xeus-zmq/xshell_runner.hpp>
+
+namespace bancada::jupyter {
+
+/// The shell loop. xeus's own hides a request's cell id, and aborts queued cells without the
+/// `busy` and `idle` that clients wait for.
+class ShellRunner : public xeus::xshell_runner {
+public:
+    struct Current {
+        std::string cell_id;
+        bool stop_on_error = true;
+        bool aborted = false;
+    };
+
+    /// The execute request being handled.
+    const Current& current() const { return current_; }
+    /// Marks the cells that are already queued. Call it before the error reply, so that a cell sent
+    /// in answer to that reply still runs.
+    void abort_queued();
+
+private:
+    void run_impl() override;
+    void dispatch(xeus::xmessage message, bool aborted);
+
+    Current current_;
+    std::deque<xeus::xmessage> held_;
+};
+
+}  // namespace bancada::jupyter

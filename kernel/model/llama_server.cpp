@@ -1,0 +1,54 @@
+#include "kernel/model/llama_server.hpp"
+
+#include <fcntl.h>
+
+#include "base/bytes.hpp"
+#include "base/text.hpp"
+#include "kernel/settings/settings.hpp"
+
+namespace bancada::model {
+namespace {
+
+constexpr const char* kUrl = "http://localhost";  // the socket is what is reached
+constexpr int kMaxReplyTokens = 1024;
+
+Command server_command(const fs::path& program, const fs::path& weights, const fs::path& socket,
+                       int log) {
+    // A small batch lets the server notice soon that an interrupted request is gone.
+    return {.arguments = {program, "--model", weights, "--host", socket, "--ctx-size", "8192",
+                          "--parallel", "1", "--batch-size", "256", "--cache-ram", "0",
+                          "--sleep-idle-seconds", "900", "--no-webui", "--no-slots", "--offline"},
+            .output = log,
+            .errors = log};
+}
+
+}  // namespace
+
+LlamaServer::LlamaServer(const fs::path& program, const fs::path& weights, const fs::path& folder,
+                         const Interrupt& interrupt)
+    : socket_(folder / (random_hex(3) + ".sock")),
+      log_(open_file(folder / "log", O_WRONLY | O_CREAT | O_TRUNC)),
+      process_(server_command(program, weights, socket_, log_.get())) {
+    while (!send({.url = std::string(kUrl) + "/health", .unix_socket = socket_}, interrupt).ok()) {
+        if (!running()) {
+            const std::string log = read_file(folder / "log");
+            throw Error("ModelError",
+                        "llama-server could not load " + weights.string() +
+                            ". Check the free memory, or delete the file to get it anew. It said:\n" +
+                            log.substr(log.size() - std::min<std::size_t>(log.size(), 1000)));
+        }
+        interrupt.sleep(std::chrono::milliseconds(100));
+    }
+}
+
+Endpoint LlamaServer::endpoint() const {
+    return {.base_url = std::string(kUrl) + "/v1",
+            .model = "local",
+            .unix_socket = socket_,
+            .options = {{"temperature", 0},
+                        {"max_tokens", kMaxReplyTokens},
+                        {"cache_prompt", true},
+                        {"grammar", read_file(share_folder() / "prompts/reply.gbnf")}}};
+}
+
+}  // namespace bancada::model

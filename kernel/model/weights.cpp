@@ -1,0 +1,119 @@
+#include "kernel/model/weights.hpp"
+
+#include <fcntl.h>
+
+#include "base/bytes.hpp"
+#include "base/conda.hpp"
+#include "base/process.hpp"
+#include "base/text.hpp"
+#include "kernel/model/hub.hpp"
+#include "kernel/settings/settings.hpp"
+
+namespace bancada::model {
+namespace {
+
+/// conda-forge builds llama.cpp without AVX, and there 8-bit weights decode four times as fast as
+/// 4-bit ones.
+const std::string kQuantisation = "q8_0";
+
+/// Data that the converter reads. Code and pickles in a repository are never downloaded.
+bool converter_needs(const HubFile& file) {
+    const auto extension = fs::path(file.name).extension();
+    return extension == ".safetensors" || extension == ".json" || extension == ".txt" ||
+           extension == ".model" || extension == ".jinja";
+}
+
+fs::path install_converter(const fs::path& cache, const Progress& progress,
+                           const Interrupt& interrupt) {
+    const fs::path spec = share_folder() / "converter.yml";
+    fs::path prefix = cache / "converter" / sha256_hex(read_file(spec)).substr(0, 16);
+    fs::create_directories(prefix.parent_path());
+    const Fd lock = lock_path(prefix.parent_path(), &interrupt);
+    if (!fs::exists(prefix / "installed")) {
+        progress.status("Installing llama.cpp's converter (once)…");
+        remove_tree(prefix);
+        create_environment(spec, prefix, {}, interrupt);
+        replace_file(prefix / "installed", "");
+    }
+    return prefix;
+}
+
+void convert(const fs::path& source, const fs::path& output, const fs::path& cache,
+             const Progress& progress, const Interrupt& interrupt) {
+    const fs::path prefix = install_converter(cache, progress, interrupt);
+    const auto result = run_program(
+        {{prefix / "bin/python", "-I", prefix / "bin/convert_hf_to_gguf.py", source, "--outtype",
+          kQuantisation, "--outfile", output}},
+        interrupt, [&] { progress.status("Converting the model to GGUF (once)…"); });
+    if (result.status != 0) {
+        throw Error("ModelError", "llama.cpp's converter failed. Check the free disk space and run "
+                                  "the cell again, or choose another model with %model. It said:\n" +
+                                      result.output);
+    }
+    fsync(open_file(output, O_RDONLY).get());
+}
+
+void fetch(const std::string& repository, const fs::path& target, const fs::path& cache,
+           const Progress& progress, const Interrupt& interrupt) {
+    const auto files = list_repository(repository, interrupt);
+    const auto ending_in = [&](const std::string& suffix) {
+        return std::ranges::find_if(
+            files, [&](const HubFile& file) { return lower(file.name).ends_with(suffix); });
+    };
+    const auto gguf = ending_in(kQuantisation + ".gguf");
+    if (gguf == files.end() && ending_in(".safetensors") == files.end()) {
+        throw NotServed("it has no weights that llama.cpp can use");
+    }
+
+    const fs::path folder = target.parent_path() / ("download-" + sha256_hex(repository).substr(0, 16));
+    fs::create_directories(folder);
+    const Fd lock = lock_path(target.parent_path(), &interrupt);
+    if (fs::exists(target)) return;  // another kernel got it meanwhile
+    if (gguf != files.end()) {
+        download(*gguf, folder, progress, interrupt);
+        fs::rename(folder / gguf->name, target);
+    } else {
+        for (const auto& file : files) {
+            if (converter_needs(file)) download(file, folder, progress, interrupt);
+        }
+        convert(folder, folder / "converted.gguf", cache, progress, interrupt);
+        fs::rename(folder / "converted.gguf", target);
+    }
+    remove_tree(folder);
+}
+
+}  // namespace
+
+fs::path weights_file(const LocalModel& model, const fs::path& cache) {
+    return cache / "models" / (model.name + "-" + kQuantisation + ".gguf");
+}
+
+Weights obtain_weights(const std::vector<LocalModel>& tiers, const fs::path& cache,
+                       const Progress& progress, const Interrupt& interrupt) {
+    std::vector<std::string> refused;
+    for (const auto& model : tiers) {
+        const fs::path file = weights_file(model, cache);
+        std::string reason;
+        for (const auto& repository : model.repositories) {
+            try {
+                if (!fs::exists(file)) fetch(repository, file, cache, progress, interrupt);
+            } catch (const NotServed& refusal) {
+                reason = refusal.what();
+            }
+        }
+        if (!fs::exists(file)) {
+            refused.push_back("local/" + model.name + " (" + reason + ")");
+            continue;
+        }
+        if (!refused.empty()) {
+            progress.notice("The model hub did not serve " + listed(refused) + ". Using the smaller local/" +
+                            model.name + " instead; it makes more mistakes.");
+        }
+        return {model.name, file};
+    }
+    throw Error("ModelError", "The model hub did not serve " + listed(refused) +
+                                  ". Check the network or HF_ENDPOINT, or choose another model: "
+                                  "%model local/PATH.gguf, or %model openai/NAME.");
+}
+
+}  // namespace bancada::model

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+namespace bancada::output {
+
+/// A MIME bundle that is safe to show.
+struct Display {
+    nlohmann::json data = nlohmann::json::object();
+    nlohmann::json metadata = nlohmann::json::object();
+    std::string id{};  ///< Set on a display that may be updated.
+};
+
+struct Failure {
+    std::string name;
+    std::string message;
+    std::vector<std::string> traceback{};
+};
+
+/// Where a cell's outputs go. By default, nowhere.
+struct Frontend {
+    std::function<void(const char* name, const std::string& text)> stream = [](auto, auto&) {};
+    std::function<void(const Display&)> display = [](auto&) {};
+    std::function<void(const Display&)> update = [](auto&) {};
+    std::function<void(const Display&)> result = [](auto&) {};
+    std::function<void(const Failure&)> error = [](auto&) {};
+    std::function<void(bool wait)> clear = [](bool) {};
+    /// Empty where nobody is there to answer.
+    std::function<std::string(const std::string& prompt, bool password)> input;
+};
+
+}  // namespace bancada::output

@@ -1,0 +1,51 @@
+#include "kernel/output/guest_display.hpp"
+
+#include "base/files.hpp"
+#include "kernel/output/sanitise.hpp"
+#include "kernel/output/views.hpp"
+
+namespace bancada::output {
+namespace {
+
+using nlohmann::json;
+
+constexpr const char* kTableType = "application/vnd.bancada.table+json";
+constexpr std::size_t kMaxTextBytes = 256 * KiB;
+
+/// Front ends paste an image's text straight into an attribute.
+bool is_base64(const std::string& text) {
+    return std::ranges::all_of(text, [](unsigned char c) {
+        return std::isalnum(c) != 0 || c == '+' || c == '/' || c == '=';
+    });
+}
+
+}  // namespace
+
+Display from_guest(const json& data, const json& metadata) {
+    Display display;
+    if (data.contains(kTableType)) display = table_view(data.at(kTableType));
+    if (data.contains("text/html")) {
+        display.data["text/html"] = sanitise_html(data.at("text/html").get<std::string>());
+    } else if (data.contains("image/svg+xml")) {
+        display.data["text/html"] = svg_element(data.at("image/svg+xml").get<std::string>());
+    }
+    // HTML that was all script would hide the picture or the text beside it.
+    if (trim(display.data.value("text/html", "")).empty()) display.data.erase("text/html");
+
+    for (const std::string type : {"image/png", "image/jpeg", "image/gif", "image/webp"}) {
+        if (!data.contains(type) || !is_base64(data.at(type))) continue;
+        display.data[type] = data.at(type);
+        for (const char* side : {"width", "height"}) {
+            const json size = metadata.value(type, json::object()).value(side, json());
+            if (size.is_number_unsigned()) display.metadata[type][side] = size;
+        }
+    }
+    if (data.contains("application/json")) {
+        display.data["application/json"] = data.at("application/json");
+    }
+    const std::string text = data.value("text/plain", display.data.value("text/plain", ""));
+    display.data["text/plain"] = shorten(text, kMaxTextBytes);
+    return display;
+}
+
+}  // namespace bancada::output

@@ -1,0 +1,72 @@
+#include "kernel/output/highlight.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+namespace bancada::output {
+namespace {
+
+std::string_view keywords_of(Language language) {
+    if (language == Language::Python) {
+        return " False None True and as assert async await break class continue def del elif else "
+               "except finally for from global if import in is lambda nonlocal not or pass raise "
+               "return try while with yield ";
+    }
+    if (language == Language::JavaScript) {
+        return " async await break case catch class const continue default delete do else extends "
+               "false finally for from function if import in instanceof let new null of return "
+               "switch this throw true try typeof undefined var while yield ";
+    }
+    return " case do done elif else esac export fi for function if in local return then until "
+           "while ";
+}
+
+std::size_t string_length(std::string_view text, Language language) {
+    const bool triple = language == Language::Python && text.starts_with(std::string(3, text[0]));
+    const auto quote = text.substr(0, triple ? 3 : 1);
+    const bool one_line = !triple && language != Language::Bash && quote != "`";
+    for (std::size_t i = quote.size(); i < text.size(); ++i) {
+        if (text.substr(i).starts_with(quote)) return i + quote.size();
+        if (text[i] == '\n' && one_line) return i;
+        if (text[i] == '\\') ++i;
+    }
+    return text.size();
+}
+
+Token next_token(std::string_view text, char previous, Language language) {
+    const bool comment = language == Language::JavaScript
+                             ? text.starts_with("//")
+                             : text[0] == '#' && (language == Language::Python ||
+                                                  kWhitespace.find(previous) != std::string::npos);
+    if (comment) return {"comment", text.substr(0, text.find('\n'))};
+    if (text[0] == '"' || text[0] == '\'' || text[0] == '`') {
+        return {"string", text.substr(0, string_length(text, language))};
+    }
+    if (!is_word_byte(text[0])) return {"", text.substr(0, 1)};
+    const auto word = text.substr(0, std::ranges::find_if_not(text, is_word_byte) - text.begin());
+    if (std::isdigit(static_cast<unsigned char>(word[0])) != 0) return {"number", word};
+    const bool keyword =
+        keywords_of(language).find(" " + std::string(word) + " ") != std::string::npos;
+    return {keyword && previous != '.' ? "keyword" : "", word};
+}
+
+}  // namespace
+
+std::vector<Token> highlight(const Code& code) {
+    std::vector<Token> tokens;
+    char previous = '\n';
+    for (std::string_view rest = code.source; !rest.empty();) {
+        const Token token = next_token(rest, previous, code.language);
+        rest.remove_prefix(token.text.size());
+        previous = token.text.back();
+        if (!tokens.empty() && tokens.back().kind == token.kind) {
+            auto& text = tokens.back().text;
+            text = {text.data(), text.size() + token.text.size()};
+        } else {
+            tokens.push_back(token);
+        }
+    }
+    return tokens;
+}
+
+}  // namespace bancada::output

@@ -1,0 +1,123 @@
+#include "kernel/output/relay.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <thread>
+
+#include "kernel/output/guest_display.hpp"
+#include "kernel/output/views.hpp"
+
+namespace bancada::output {
+namespace {
+
+using nlohmann::json;
+
+constexpr std::size_t kMaxStreamBytes = 1'000'000, kTailBytes = 8'000;
+constexpr std::size_t kMaxDisplays = 500, kMaxDisplayBytes = 64'000'000;
+/// After a burst, messages are spaced to stay under jupyter_server's 1,000 a second.
+constexpr std::size_t kBurst = 100;
+constexpr std::chrono::milliseconds kPace{4};
+
+/// The length of `text` without a UTF-8 character whose end has not come yet.
+std::size_t complete_length(std::string_view text) {
+    for (std::size_t back = 1; back <= 3 && back <= text.size(); ++back) {
+        const char byte = text[text.size() - back];
+        if (is_utf8_continuation(byte)) continue;
+        const auto needed = std::countl_one(static_cast<unsigned char>(byte));
+        return std::cmp_greater(needed, back) ? text.size() - back : text.size();
+    }
+    return text.size();
+}
+
+}  // namespace
+
+Relay::Relay(Frontend& frontend) : frontend_(frontend) {}
+
+sandbox::Listener Relay::listener() {
+    return {[this](sandbox::Stream stream, std::string_view text) { add_text(stream, text); },
+            [this](const json& frame) { return handle(frame); }, [this] { flush(false); }};
+}
+
+void Relay::add_text(sandbox::Stream stream, std::string_view text) {
+    Channel& channel = channels_[stream == sandbox::Stream::Out ? 0 : 1];
+    const auto fits = text.substr(0, kMaxStreamBytes - channel.taken);
+    channel.pending += fits;
+    channel.taken += fits.size();
+    text.remove_prefix(fits.size());
+    channel.over += text.size();
+    channel.tail += text;
+    if (channel.tail.size() > kTailBytes) channel.tail.erase(0, channel.tail.size() - kTailBytes);
+}
+
+void Relay::flush(bool whole) {
+    for (Channel& channel : channels_) {
+        const auto length = whole ? channel.pending.size() : complete_length(channel.pending);
+        if (length == 0) continue;
+        frontend_.stream(channel.name, channel.pending.substr(0, length));
+        channel.pending.erase(0, length);
+    }
+}
+
+json Relay::handle(const json& frame) {
+    const std::string type = frame.at("type");
+    const bool full = on_screen_ >= kMaxDisplays || display_bytes_ > kMaxDisplayBytes;
+    if (full && type != "clear" && type != "input") {
+        ++dropped_;
+        return {};
+    }
+    flush(false);
+    if (++messages_ > kBurst) std::this_thread::sleep_for(kPace);
+    if (type == "input") {
+        if (!frontend_.input) return {};
+        return frontend_.input(shorten(frame.value("prompt", ""), 2000),
+                               frame.value("password", false));
+    }
+    if (type == "clear") {
+        frontend_.clear(frame.value("wait", false));
+        on_screen_ = display_bytes_ = 0;
+    } else {
+        show(frame);
+    }
+    return {};
+}
+
+void Relay::show(const json& frame) {
+    const std::string type = frame.at("type");
+    Display display = type == "notice" ? notice(shorten(frame.value("text", ""), 2000))
+                                       : from_guest(frame.at("data"), frame.at("metadata"));
+    // The prefix keeps code from rewriting the kernel's own displays.
+    if (const auto id = frame.value("id", ""); !id.empty()) display.id = "cell-" + shorten(id, 100);
+    if (type == "update") {
+        if (!display.id.empty()) frontend_.update(display);
+        return;
+    }
+    ++on_screen_;
+    for (const auto& value : display.data) {
+        display_bytes_ += value.is_string() ? value.get_ref<const std::string&>().size()
+                                            : value.dump().size();
+    }
+    (type == "result" ? frontend_.result : frontend_.display)(display);
+}
+
+void Relay::finish() {
+    for (Channel& channel : channels_) {
+        if (channel.over <= kTailBytes) channel.pending += channel.tail;
+    }
+    flush(true);
+    for (const Channel& channel : channels_) {
+        if (channel.over <= kTailBytes) continue;
+        frontend_.display(notice(fmt::format(
+            "Output was truncated: {} passed the limit of {}, so {} were left out. Its end follows. "
+            "To keep it all, write it to a file.",
+            channel.name, human_size(kMaxStreamBytes), human_size(channel.over - kTailBytes))));
+        frontend_.stream(channel.name, channel.tail);
+    }
+    if (dropped_ > 0) {
+        frontend_.display(notice(fmt::format(
+            "Output was truncated: {} left out, past the limit of {} outputs or {} for a cell.",
+            counted(dropped_, "output"), kMaxDisplays, human_size(kMaxDisplayBytes))));
+    }
+}
+
+}  // namespace bancada::output

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace bancada::output {
+
+/// Parses HTML and writes it anew from an allow-list. The result runs no script, fetches nothing,
+/// and styles nothing outside itself.
+std::string sanitise_html(std::string_view html);
+
+}  // namespace bancada::output

@@ -1,0 +1,103 @@
+#include "kernel/output/views.hpp"
+
+#include <fmt/format.h>
+
+#include "base/bytes.hpp"
+#include "kernel/output/highlight.hpp"
+#include "kernel/settings/templates.hpp"
+
+namespace bancada::output {
+namespace {
+
+using nlohmann::json;
+
+/// Above what the guest's own code sends.
+constexpr std::size_t kMaxRows = 1001, kMaxColumns = 201, kMaxCellBytes = 2000;
+
+Display templated(const std::string& name, const json& values, const std::string& text) {
+    return {{{"text/plain", text}, {"text/html", render("html/" + name + ".html", values)}}};
+}
+
+Display tagged(Display display, const std::string& kind) {
+    display.metadata["tags"] = json::array({"bancada-" + kind});
+    return display;
+}
+
+std::string cell_text(const json& value) {
+    return shorten(value.get_ref<const std::string&>(), kMaxCellBytes);
+}
+
+}  // namespace
+
+Display notice(const std::string& text) {
+    return tagged(templated("notice", {{"text", text}}, text), "notice");
+}
+
+Display aside(const std::string& kind, const std::string& text, const std::string& detail) {
+    return tagged(templated("aside", {{"text", text}, {"detail", detail}}, text), kind);
+}
+
+Display plain(const std::string& text) { return {{{"text/plain", text}}}; }
+
+Display code_view(const Code& code, const std::string& caption, bool open) {
+    json tokens = json::array();
+    for (const auto& token : highlight(code)) {
+        tokens.push_back({{"kind", token.kind}, {"text", token.text}});
+    }
+    const json values{{"caption", caption}, {"open", open}, {"tokens", std::move(tokens)}};
+    return tagged(templated("code", values, caption + "\n" + code.source), "code");
+}
+
+Display listing(const std::vector<std::string>& header,
+                const std::vector<std::vector<std::string>>& rows, const std::string& footer) {
+    json table{{"rows", rows}, {"footer", footer}};
+    std::vector<std::size_t> widths;
+    for (const auto& name : header) {
+        table["columns"].push_back({{"name", name}});
+        widths.push_back(name.size());
+    }
+    for (const auto& row : rows) {
+        for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+    }
+    std::string text;
+    const auto add_line = [&](const std::vector<std::string>& row) {
+        for (std::size_t i = 0; i + 1 < row.size(); ++i) {
+            text += fmt::format("{:{}}  ", row[i], widths[i]);
+        }
+        text += row.back() + "\n";
+    };
+    add_line(header);
+    for (const auto& row : rows) add_line(row);
+    table["text"] = trim(text + footer);
+    return table_view(table);
+}
+
+Display table_view(const json& table) {
+    json columns = json::array(), rows = json::array();
+    for (const auto& column : table.at("columns")) {
+        if (columns.size() == kMaxColumns) break;
+        columns.push_back({{"name", cell_text(column.at("name"))},
+                           {"type", shorten(column.value("type", ""), 40)},
+                           {"align", column.value("numeric", false) ? "right" : "left"},
+                           {"index", column.value("index", false)}});
+    }
+    for (const auto& row : table.at("rows")) {
+        if (rows.size() == kMaxRows) break;
+        json& cells = rows.emplace_back(json::array());
+        for (std::size_t i = 0; i < columns.size(); ++i) {
+            cells.push_back({{"text", cell_text(row.at(i))},
+                             {"align", columns[i]["align"]},
+                             {"tag", columns[i]["index"] == true ? "th" : "td"}});
+        }
+    }
+    const json values{{"columns", std::move(columns)},
+                      {"rows", std::move(rows)},
+                      {"footer", shorten(table.value("footer", ""), 200)}};
+    return templated("table", values, table.at("text"));
+}
+
+std::string svg_element(std::string_view svg) {
+    return render("html/svg.html", {{"base64", to_base64(svg)}});
+}
+
+}  // namespace bancada::output

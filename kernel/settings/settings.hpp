@@ -1,0 +1,33 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+
+#include "base/files.hpp"
+#include "sandbox/pool.hpp"
+#include "workspace/checkout.hpp"
+
+namespace bancada {
+
+/// config.toml, overridden by the environment. docs/reference.md lists each.
+struct Settings {
+    fs::path cache;
+    fs::path runtime;
+    fs::path key_file;
+    std::string model = "local/default";
+    std::string llama_server;
+    bool frozen = false;
+    bool checkpoints = true;
+    std::chrono::seconds time_limit{600};
+    sandbox::PoolPolicy pool;
+    workspace::Quota quota;
+};
+
+/// Throws an error that names the setting at fault.
+Settings load_settings();
+
+/// The prompts, templates, specs and guest code that are installed beside the program.
+fs::path share_folder();
+std::string version();
+
+}  // namespace bancada

@@ -1,0 +1,53 @@
+#include "sandbox/bundle.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace bancada::sandbox {
+namespace {
+
+using nlohmann::json;
+
+json bind(const fs::path& source, const char* destination, const char* access) {
+    return {{"type", "bind"},
+            {"source", source.string()},
+            {"destination", destination},
+            {"options", {"rbind", access, "nosuid", "nodev"}}};
+}
+
+json virtual_mount(const char* type, const char* destination) {
+    return {{"type", type}, {"source", type}, {"destination", destination}};
+}
+
+}  // namespace
+
+std::string oci_config(const fs::path& root, const Mounts& mounts, Preload preload) {
+    json config;
+    config["ociVersion"] = "1.0.2";
+    config["hostname"] = "bancada";
+    config["root"] = {{"path", root.string()}, {"readonly", true}};
+    config["mounts"] = {virtual_mount("proc", "/proc"),
+                        virtual_mount("tmpfs", "/tmp"),
+                        virtual_mount("tmpfs", "/dev/shm"),
+                        bind(mounts.guest, "/bancada/guest", "ro"),
+                        bind(mounts.variables, "/bancada/variables", "ro"),
+                        bind(mounts.outbox, "/bancada/outbox", "rw"),
+                        bind(mounts.workspace, "/workspace", "rw")};
+    for (const char* kind : {"pid", "network", "ipc", "uts", "mount"}) {
+        config["linux"]["namespaces"].push_back({{"type", kind}});
+    }
+
+    json& process = config["process"];
+    process["args"] = {"/opt/rt/bin/python", "-u", "/bancada/guest/main.py",
+                       preload == Preload::Science ? "science" : "core"};
+    // Not /workspace: a checkpoint must hold nothing open in a folder that differs on restore.
+    process["cwd"] = "/";
+    process["env"] = {"PATH=/opt/rt/bin",        "HOME=/tmp",    "LANG=C.UTF-8",
+                      "PYTHONDONTWRITEBYTECODE=1", "PYTHONUTF8=1", "MPLCONFIGDIR=/tmp/.matplotlib"};
+    // Id 0 is the one that a rootless user namespace maps. It has no capabilities.
+    process["user"] = {{"uid", 0}, {"gid", 0}};
+    process["capabilities"] = json::object();
+    process["noNewPrivileges"] = true;
+    return config.dump();
+}
+
+}  // namespace bancada::sandbox

@@ -1,0 +1,172 @@
+#include "sandbox/container.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/socket.h>
+
+#include <array>
+
+#include "base/bytes.hpp"
+#include "base/text.hpp"
+
+namespace bancada::sandbox {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kStartTimeout = 120s;
+/// A pipe's capacity, so one read takes all that it holds.
+constexpr std::size_t kReadBytes = 64 * KiB;
+
+/// What is there now; nothing at the end of the stream.
+std::optional<std::string> read_available(int fd) {
+    std::array<char, kReadBytes> block;
+    const auto count = read(fd, block.data(), block.size());
+    if (count > 0) return std::string(block.data(), static_cast<std::size_t>(count));
+    if (count < 0 && errno == EAGAIN) return "";
+    return std::nullopt;
+}
+
+}  // namespace
+
+Container::Container(const Launch& launch, const Interrupt& interrupt)
+    : program_(launch.runsc), folder_(launch.scratch / ("bancada-" + random_hex(6))) {
+    write_all(open_file(folder_.path() / "config.json", O_WRONLY | O_CREAT).get(), launch.config);
+    {
+        std::array<int, 2> ends{};
+        checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "create a socket");
+        channel_ = Fd(ends[0]);
+        const Fd guest_end(ends[1]);
+        Pipe out, err;
+        out_ = std::move(out.read_end);
+        err_ = std::move(err.read_end);
+        for (const Fd* fd : {&channel_, &out_, &err_}) fcntl(fd->get(), F_SETFL, O_NONBLOCK);
+
+        auto arguments = launch.checkpoint.empty()
+                             ? runsc_arguments({"run"})
+                             : runsc_arguments({"restore", "--image-path", launch.checkpoint});
+        arguments.insert(arguments.end(), {"--bundle", folder_.path(), "--pid-file",
+                                           folder_.path() / "pid", folder_.path().filename()});
+        // Attached, never detached: the sandbox then dies with runsc, and runsc with us.
+        runsc_.emplace(Command{arguments, std::vector<std::string>(), guest_end.get(),
+                               out.write_end.get(), err.write_end.get()});
+    }
+    await_ready(interrupt);
+    sentry_ = watch_process(std::stoi(read_file(folder_.path() / "pid")));
+    checked(sentry_.get(), "watch the sandbox");
+}
+
+Container::~Container() {
+    kill();
+    // The sentry is the first process of its PID namespace: it ends after all the others.
+    pollfd ended{sentry_.get(), POLLIN, 0};
+    while (poll(&ended, 1, -1) < 0 && errno == EINTR) {
+    }
+}
+
+std::vector<std::string> Container::runsc_arguments(
+    std::initializer_list<std::string> command) const {
+    std::vector<std::string> arguments{program_,
+                                       "--root=" + (folder_.path() / "state").string(),
+                                       "--platform=systrap",
+                                       "--network=none",
+                                       "--ignore-cgroups",
+                                       "--overlay2=none"};
+    if (geteuid() != 0) arguments.emplace_back("--rootless");
+    arguments.insert(arguments.end(), command);
+    return arguments;
+}
+
+void Container::await_ready(const Interrupt& interrupt) {
+    send({{"type", "wake"}});
+    const auto deadline = Clock::now() + kStartTimeout;
+    std::string diagnostics;
+    while (true) {
+        const Event event = receive(deadline, interrupt);
+        if (std::holds_alternative<Frame>(event)) return;
+        const auto* text = std::get_if<StreamText>(&event);
+        if (!text) break;
+        diagnostics = shorten(diagnostics + text->text, 4 * KiB);
+    }
+    throw Error("SandboxError",
+                "gVisor could not start a sandbox, so nothing ran. Run bancada doctor to see what "
+                "is missing. runsc said:\n" + std::string(trim(diagnostics)));
+}
+
+void Container::send(const nlohmann::json& message) {
+    // Each frame that a guest sends is answered, so one that never reads could grow this for ever.
+    if (unsent_.size() > kMaxFrameBytes) {
+        throw Error("SandboxError", "The sandbox stopped listening, so the cell was stopped.");
+    }
+    unsent_ += encode_frame(message);
+    flush();
+}
+
+void Container::flush() {
+    if (unsent_.empty()) return;
+    const auto count = ::send(channel_.get(), unsent_.data(), unsent_.size(), MSG_NOSIGNAL);
+    if (count > 0) unsent_.erase(0, static_cast<std::size_t>(count));
+    if (count < 0 && errno != EAGAIN) unsent_.clear();
+}
+
+std::optional<StreamText> Container::read_stream() {
+    // Taking turns keeps a flood on one stream from starving the other.
+    for (const bool is_err : {err_first_, !err_first_}) {
+        Fd& pipe = is_err ? err_ : out_;
+        if (!pipe) continue;
+        auto text = read_available(pipe.get());
+        if (!text) pipe = Fd();
+        if (!text || text->empty()) continue;
+        err_first_ = !is_err;
+        return StreamText{is_err ? Stream::Err : Stream::Out, std::move(*text)};
+    }
+    err_first_ = false;
+    return std::nullopt;
+}
+
+Event Container::receive(Clock::time_point deadline, const Interrupt& interrupt) {
+    while (true) {
+        interrupt.throw_if_requested();
+        flush();
+        if (!held_frame_ && !closed_) {
+            if (!(held_frame_ = decoder_.next())) {
+                const auto bytes = read_available(channel_.get());
+                closed_ = !bytes;
+                decoder_.feed(bytes.value_or(""));
+                held_frame_ = decoder_.next();
+            }
+            reads_before_frame_ = 2;
+        }
+        const bool holding = held_frame_ || closed_;
+        if (!holding || reads_before_frame_-- > 0) {
+            if (auto text = read_stream()) return std::move(*text);
+        }
+        if (held_frame_) {
+            Frame frame{std::move(*held_frame_)};
+            held_frame_.reset();
+            return frame;
+        }
+        if (closed_) return Closed{};
+
+        const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
+        if (left <= 0ms) return Quiet{};
+        const auto channel_events = static_cast<short>(POLLIN | (unsent_.empty() ? 0 : POLLOUT));
+        std::array<pollfd, 4> waits{{{channel_.get(), channel_events, 0},
+                                     {out_.get(), POLLIN, 0},
+                                     {err_.get(), POLLIN, 0},
+                                     {interrupt.fd(), POLLIN, 0}}};
+        poll(waits.data(), waits.size(), static_cast<int>(std::min(left, 60'000ms).count()));
+    }
+}
+
+void Container::checkpoint(const fs::path& folder, const Interrupt& interrupt) {
+    const auto result =
+        run_program({runsc_arguments({"checkpoint", "--compression=none", "--image-path", folder,
+                                      folder_.path().filename()})},
+                    interrupt);
+    if (result.status != 0) throw Error("SandboxError", "No checkpoint: " + result.output);
+}
+
+void Container::kill() { kill_watched(sentry_); }
+
+}  // namespace bancada::sandbox

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <chrono>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "base/process.hpp"
+#include "sandbox/frames.hpp"
+
+namespace bancada::sandbox {
+
+using Clock = std::chrono::steady_clock;
+
+/// How to start a container.
+struct Launch {
+    fs::path runsc;
+    std::string config;     ///< The OCI config.
+    fs::path scratch;       ///< A private folder for runsc's state.
+    fs::path checkpoint{};  ///< Empty for a cold start.
+};
+
+enum class Stream { Out, Err };
+
+struct StreamText {
+    Stream stream;
+    std::string text;
+};
+struct Frame {
+    nlohmann::json message;
+};
+struct Quiet {};
+struct Closed {};
+using Event = std::variant<StreamText, Frame, Quiet, Closed>;
+
+/// One gVisor sandbox. Its standard input is a socket that carries the frames both ways, because
+/// only the standard streams attach again after a restore.
+class Container {
+public:
+    /// Returns once the guest waits for its job. The container dies with the calling thread.
+    Container(const Launch& launch, const Interrupt& interrupt);
+    /// Kills it, and returns only when it can no longer write anything.
+    ~Container();
+
+    /// Queues a frame and sends as much as fits; `receive` sends the rest.
+    void send(const nlohmann::json& message);
+    /// What happens next; `Quiet` at `deadline`. Text written before a frame comes before it.
+    Event receive(Clock::time_point deadline, const Interrupt& interrupt);
+
+    /// Saves the waiting guest into `folder`, which ends it.
+    void checkpoint(const fs::path& folder, const Interrupt& interrupt);
+    bool running() { return runsc_ && runsc_->running(); }
+    /// Does not wait.
+    void kill();
+
+private:
+    std::vector<std::string> runsc_arguments(std::initializer_list<std::string> command) const;
+    void await_ready(const Interrupt& interrupt);
+    std::optional<StreamText> read_stream();
+    void flush();
+
+    fs::path program_;
+    OwnedFolder folder_;
+    Fd channel_, out_, err_;
+    std::optional<Process> runsc_;
+    Fd sentry_;  ///< A pidfd: the sentry is runsc's child, in a session of its own.
+    FrameDecoder decoder_;
+    std::optional<nlohmann::json> held_frame_;
+    int reads_before_frame_ = 0;
+    bool err_first_ = false;
+    bool closed_ = false;
+    std::string unsent_;
+};
+
+}  // namespace bancada::sandbox

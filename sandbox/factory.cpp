@@ -1,0 +1,101 @@
+#include "sandbox/factory.hpp"
+
+#include <fcntl.h>
+
+#include <set>
+
+#include "base/bytes.hpp"
+
+namespace bancada::sandbox {
+namespace {
+
+constexpr auto kUnusedCheckpointAge = std::chrono::days(7);
+
+/// A checkpoint restores only on the CPU features that it was made with.
+std::string cpu_features() {
+    const std::string info = read_up_to(open_file("/proc/cpuinfo", O_RDONLY).get(), 8 * KiB);
+    const auto start = std::min({info.find("\nflags"), info.find("\nFeatures"), info.size()});
+    return info.substr(start, info.find('\n', start + 1) - start) +
+           std::to_string(sysconf(_SC_NPROCESSORS_ONLN));
+}
+
+std::string sources_in(const fs::path& folder) {
+    const std::set<fs::path> paths(fs::recursive_directory_iterator(folder), {});
+    std::string sources;
+    for (const auto& path : paths) {
+        if (path.extension() == ".py") sources += read_file(path);
+    }
+    return sources;
+}
+
+void drop_unused(const fs::path& checkpoints) {
+    for (const auto& entry : fs::directory_iterator(checkpoints)) {
+        const auto age = fs::file_time_type::clock::now() - entry.last_write_time();
+        if (age > kUnusedCheckpointAge) remove_tree(entry.path());
+    }
+}
+
+}  // namespace
+
+Factory::Factory(Setup setup)
+    : setup_(std::move(setup)),
+      runsc_(find_runsc(setup_.cache)),
+      image_(setup_.image_spec, setup_.cache) {
+    image_.require();
+    if (geteuid() != 0) setup_.use_checkpoints = false;  // runsc --rootless cannot restore
+}
+
+std::unique_ptr<Container> Factory::start(Preload preload, const Interrupt& interrupt) {
+    Launch launch{runsc_.program, oci_config(image_.root(), setup_.mounts, preload), setup_.scratch};
+    // A checkpoint that does not restore is made anew, once.
+    for (int tries = 0; setup_.use_checkpoints && tries < 2; ++tries) {
+        try {
+            launch.checkpoint = checkpoint_folder(preload);
+            if (tries > 0 || !fs::exists(launch.checkpoint)) {
+                make_checkpoint(preload, launch.checkpoint, interrupt);
+            }
+            return std::make_unique<Container>(launch, interrupt);
+        } catch (const std::runtime_error&) {
+            interrupt.throw_if_requested();
+        }
+    }
+    launch.checkpoint.clear();
+    auto container = std::make_unique<Container>(launch, interrupt);
+    setup_.use_checkpoints = false;
+    return container;
+}
+
+fs::path Factory::checkpoint_folder(Preload preload) {
+    fs::path& folder = checkpoint_folders_[preload];
+    if (folder.empty()) {
+        const std::string inputs = runsc_.version + cpu_features() + oci_config({}, {}, preload) +
+                                   sources_in(setup_.mounts.guest);
+        folder = image_.checkpoints() / sha256_hex(inputs).substr(0, 16);
+        std::error_code not_made_yet;
+        fs::last_write_time(folder, fs::file_time_type::clock::now(), not_made_yet);
+    }
+    return folder;
+}
+
+void Factory::make_checkpoint(Preload preload, const fs::path& folder, const Interrupt& interrupt) {
+    fs::create_directories(image_.checkpoints());
+    const bool replacing = fs::exists(folder);
+    const Fd lock = lock_path(image_.checkpoints(), &interrupt);
+    if (!replacing && fs::exists(folder)) return;  // another kernel made it meanwhile
+    drop_unused(image_.checkpoints());
+
+    // The checkpoint is on disk and shared, so its sandbox sees nothing of the user's.
+    const OwnedFolder empty(setup_.scratch / random_hex(6));
+    const Mounts mounts{setup_.mounts.guest, empty.path(), empty.path(), empty.path()};
+    Container model({runsc_.program, oci_config(image_.root(), mounts, preload), setup_.scratch},
+                    interrupt);
+    const OwnedFolder draft(image_.checkpoints() / ("draft-" + random_hex(6)));
+    model.checkpoint(draft.path(), interrupt);
+    for (const auto& file : fs::directory_iterator(draft.path())) {
+        fsync(open_file(file.path(), O_RDONLY).get());
+    }
+    remove_tree(folder);
+    fs::rename(draft.path(), folder);
+}
+
+}  // namespace bancada::sandbox

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "sandbox/bundle.hpp"
+#include "sandbox/container.hpp"
+#include "sandbox/image.hpp"
+#include "sandbox/runsc.hpp"
+
+namespace bancada::sandbox {
+
+struct Setup {
+    fs::path image_spec;
+    fs::path cache;
+    fs::path scratch;
+    Mounts mounts;
+    bool use_checkpoints = true;
+};
+
+/// Starts containers: from a checkpoint where runsc can restore one, else cold.
+class Factory {
+public:
+    /// Throws if runsc or the image is missing.
+    explicit Factory(Setup setup);
+
+    std::unique_ptr<Container> start(Preload preload, const Interrupt& interrupt);
+    /// False once a checkpoint could not be made or restored.
+    bool restores() const { return setup_.use_checkpoints; }
+
+private:
+    fs::path checkpoint_folder(Preload preload);
+    void make_checkpoint(Preload preload, const fs::path& folder, const Interrupt& interrupt);
+
+    Setup setup_;
+    Runsc runsc_;
+    Image image_;
+    std::map<Preload, fs::path> checkpoint_folders_;
+};
+
+}  // namespace bancada::sandbox

@@ -1,0 +1,39 @@
+"""The first process of every sandbox: get ready, wait, run one job."""
+
+import os
+import sys
+
+from runner import bash, channel, node, preload, python
+from runner.channel import Message
+from tables.describe import describe_files
+
+LANGUAGES = {"python": python.run, "javascript": node.run, "bash": bash.run}
+
+
+def wait_for_job() -> Message:
+    while True:
+        message = channel.receive()
+        if message["type"] == "wake":
+            # Every restore of a checkpoint would otherwise repeat the same random numbers.
+            preload.reseed()
+            channel.send({"type": "ready"})
+        elif message["type"] == "warm":
+            preload.warm_up(until=channel.has_message)
+        else:
+            return message
+
+
+def main() -> None:
+    channel.attach()
+    preload.import_libraries(science=sys.argv.pop() == "science")
+    job = wait_for_job()
+    os.chdir("/workspace")
+    if job["type"] == "describe":
+        outcome: Message = {"result": describe_files(job["paths"])}
+    else:
+        outcome = LANGUAGES[job["language"]](job)
+    channel.send({"type": "done", **outcome})
+    channel.receive()  # the host ends the sandbox
+
+
+main()

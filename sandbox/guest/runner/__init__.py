@@ -1,0 +1,1 @@
+"""Runs one cell inside a sandbox and reports to the kernel."""

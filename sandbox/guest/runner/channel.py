@@ -1,0 +1,67 @@
+"""The framed channel to the kernel, which arrives as standard input."""
+
+import json
+import os
+import select
+import threading
+from typing import Any
+
+type Message = dict[str, Any]
+
+# High, so that code that opens or closes small descriptors leaves it alone.
+_FD = 250
+_lock = threading.RLock()
+
+
+def attach() -> None:
+    os.dup2(0, _FD, inheritable=False)
+    null = os.open(os.devnull, os.O_RDONLY)
+    os.dup2(null, 0)
+    os.close(null)
+
+
+def _read(count: int) -> bytes:
+    data = bytearray()
+    while len(data) < count:
+        block = os.read(_FD, min(count - len(data), 1 << 16))
+        if not block:
+            os._exit(0)  # the kernel is gone
+        data += block
+    return bytes(data)
+
+
+def receive() -> Message:
+    message: Message = json.loads(_read(int.from_bytes(_read(4), "little")))
+    return message
+
+
+def has_message() -> bool:
+    return bool(select.select([_FD], [], [], 0)[0])
+
+
+def encode(message: Message) -> bytes:
+    body = json.dumps(message, ensure_ascii=False, allow_nan=False).encode(errors="replace")
+    return len(body).to_bytes(4, "little") + body
+
+
+def send(message: Message) -> None:
+    frame = memoryview(encode(message))
+    with _lock:
+        while frame:
+            frame = frame[os.write(_FD, frame) :]
+
+
+def ask(message: Message) -> Any:
+    """Sends a frame and waits for the answer, so that later printing comes after it."""
+    with _lock:
+        send(message)
+        return receive()["value"]
+
+
+def notice(text: str) -> None:
+    ask({"type": "notice", "text": text})
+
+
+def unsaved_notice(reasons: dict[str, str]) -> None:
+    listed = ", ".join(f"{name} ({reason})" for name, reason in reasons.items())
+    notice(f"Not saved for later cells: {listed}. Make it again in the cell that needs it.")

@@ -1,0 +1,85 @@
+"""What a sandbox does before it has a job. No user code or data is involved."""
+
+import contextlib
+import gc
+import importlib
+import io
+import random
+import sys
+from collections.abc import Callable, Generator
+
+import matplotlib
+import numpy as np
+import pandas as pd
+
+from runner import channel, pickling, python, rich, settings, summary
+
+# Imported ahead only once a notebook has used one: they double a waiting sandbox's memory.
+SCIENCE = (
+    "scipy.stats",
+    "seaborn",
+    "sklearn.cluster",
+    "sklearn.ensemble",
+    "sklearn.linear_model",
+    "sklearn.metrics",
+    "sklearn.model_selection",
+    "sklearn.preprocessing",
+    "statsmodels.api",
+    "IPython.display",
+)
+
+
+def import_libraries(science: bool) -> None:
+    matplotlib.use("module://runner.figures")
+    python.prepare()
+    for name in SCIENCE if science else ():
+        importlib.import_module(name)
+    warm_up(until=lambda: False)
+    sys.path[0] = "/workspace"
+    settings.record_defaults()
+    pickling.preloaded.update(sys.modules)
+    # The collector would touch, and so fault in, every page of a restored sandbox.
+    gc.collect()
+    gc.freeze()
+
+
+def reseed() -> None:
+    random.seed()
+    np.random.seed()
+
+
+def warm_up(until: Callable[[], bool]) -> None:
+    """Runs the paths that cells commonly take: lazy imports, caches, and page faults."""
+    with contextlib.closing(_rehearse()) as steps:
+        for _ in steps:
+            if until():
+                return
+
+
+def _rehearse() -> Generator[None]:
+    import matplotlib.pyplot as plt
+
+    yield
+    python.compile_cell("print(len([1]))", "<rehearsal>")
+    print(1, file=io.StringIO())
+    settings.changed()
+    channel.encode({"data": rich.bundle_of(1)})
+    yield
+    frame = pd.DataFrame({"name": ["a", "b", "a"], "value": [1.5, 2.0, 3.0]})
+    totals = frame.groupby("name")["value"].sum()
+    yield
+    rich.bundle_of(frame)
+    yield
+    summary.summarise(frame)
+    pickling.Pickled({"frame": frame}, {})
+    yield
+    try:
+        figure, axes = plt.subplots()
+        yield
+        totals.plot.bar(ax=axes, title="Title")
+        yield
+        figure.canvas.draw()
+        yield
+        rich.bundle_of(figure)
+    finally:
+        plt.close("all")

@@ -1,0 +1,138 @@
+"""Turns Python objects into MIME bundles and sends them to the notebook."""
+
+import base64
+import contextlib
+import json
+import pathlib
+import pprint
+import secrets
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from runner import channel, figures
+from runner.channel import Message
+from tables import read_table
+from tables.preview import table_of
+
+TABLE = "application/vnd.bancada.table+json"
+_MAX_TEXT = 200_000
+_REPRS = {
+    "text/html": "_repr_html_",
+    "text/markdown": "_repr_markdown_",
+    "image/svg+xml": "_repr_svg_",
+    "image/png": "_repr_png_",
+    "image/jpeg": "_repr_jpeg_",
+    "application/json": "_repr_json_",
+}
+_IMAGES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".webp": "webp"}
+_TEXTS = {".svg": "image/svg+xml", ".html": "text/html", ".md": "text/markdown"}
+_TABLES = {".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet", ".jsonl"}
+
+
+def _text_of(value: object) -> str:
+    text = repr(value)
+    if type(value) in (dict, list, tuple, set) and 100 < len(text) < _MAX_TEXT:
+        return pprint.pformat(value, width=100, compact=True, sort_dicts=False)
+    return text if len(text) <= _MAX_TEXT else text[:_MAX_TEXT] + "…"
+
+
+def _call(value: object, name: str, **options: object) -> tuple[Any, Message]:
+    """One of IPython's display methods, which may return (data, metadata)."""
+    result = None
+    if hasattr(type(value), name):
+        with contextlib.suppress(NotImplementedError):
+            result = getattr(value, name)(**options)
+    return (result[0], result[1] or {}) if isinstance(result, tuple) else (result, {})
+
+
+def bundle_of(value: object) -> tuple[Message, Message]:
+    if isinstance(value, pd.DataFrame | pd.Series):
+        return _sendable({TABLE: table_of(value)}), {}
+    if isinstance(value, Figure):
+        return _sendable({"image/png": figures.to_png(value), "text/plain": repr(value)}), {}
+    found, metadata = _call(value, "_repr_mimebundle_", include=None, exclude=None)
+    data = dict(found or {})
+    for mime, method in _REPRS.items():
+        if mime not in data:
+            content, details = _call(value, method)
+            if content is not None:
+                data[mime], metadata[mime] = content, details
+    if "text/plain" not in data:
+        data["text/plain"] = _text_of(value)
+    return _sendable(data), metadata
+
+
+def _sendable(data: Message) -> Message:
+    data = dict(data)
+    for mime, content in data.items():
+        if isinstance(content, bytes):
+            is_text = mime.startswith("text/") or mime == "image/svg+xml"
+            data[mime] = (content if is_text else base64.b64encode(content)).decode()
+        elif mime.startswith("image/") and mime != "image/svg+xml":
+            data[mime] = "".join(content.split())
+        elif mime.endswith("json") and mime != TABLE:
+            data[mime] = json.loads(json.dumps(content, default=str), parse_constant=str)
+    if "text/markdown" in data and "text/html" not in data:
+        import mistune
+
+        # As HTML, it passes through the kernel's one sanitiser.
+        data["text/html"] = mistune.html(data.pop("text/markdown"))
+    return data
+
+
+def publish(data: Message, metadata: Message | None = None, kind: str = "display", id: str = "") -> None:
+    channel.ask({"type": kind, "data": _sendable(data), "metadata": metadata or {}, "id": id})
+
+
+class DisplayHandle:
+    def __init__(self, display_id: str) -> None:
+        self.display_id = display_id
+
+    def update(self, value: object, **options: Any) -> None:
+        display(value, display_id=self.display_id, update=True, **options)
+
+
+def display(
+    *values: Any,
+    raw: bool = False,
+    display_id: str | bool | None = None,
+    update: bool = False,
+    clear: bool = False,
+    **_ipython_options: object,
+) -> DisplayHandle | None:
+    """Shows each value in the notebook: a frame as a table, a figure as a picture, and so on."""
+    name = secrets.token_hex(8) if display_id is True else str(display_id or "")
+    if clear:
+        clear_output(wait=True)
+    for value in values:
+        if hasattr(type(value), "_ipython_display_"):
+            value._ipython_display_()
+        elif isinstance(value, pathlib.Path) and value.is_file():
+            display_file(value)
+        else:
+            data, metadata = (value, {}) if raw else bundle_of(value)
+            publish(data, metadata, "update" if update else "display", name)
+    return DisplayHandle(name) if name else None
+
+
+def clear_output(wait: bool = False) -> None:
+    channel.ask({"type": "clear", "wait": bool(wait)})
+
+
+def display_file(path: pathlib.Path) -> None:
+    suffix = path.suffix.lower()
+    data: Message = {"text/plain": path.name}
+    if suffix in _TABLES:
+        data = {TABLE: table_of(read_table(path))}
+    elif suffix in _IMAGES:
+        data["image/" + _IMAGES[suffix]] = path.read_bytes()
+    elif suffix in _TEXTS:
+        data[_TEXTS[suffix]] = path.read_text(errors="replace")
+    else:
+        with path.open(errors="replace") as file:
+            text = file.read(_MAX_TEXT)
+        binary = "\0" in text or text.startswith("%PDF")
+        data["text/plain"] = f"{path.name} ({path.stat().st_size:,} bytes)" if binary else text
+    publish(data)

@@ -1,0 +1,46 @@
+"""Reads table files as people really save them."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from tables.reading import Reading, TableError
+from tables.sources import read_source
+
+__all__ = ["TableError", "read_table", "report_with"]
+
+_report: Callable[[str], None] = print
+
+
+def report_with(report: Callable[[str], None]) -> None:
+    """Chooses where the line that says how a file was read goes."""
+    global _report
+    _report = report
+
+
+def read_table(
+    path: str | os.PathLike[str],
+    *,
+    sep: str | None = None,
+    encoding: str | None = None,
+    header: int | str | None = "auto",
+    decimal: str | None = None,
+    dayfirst: bool | None = None,
+    sheet_name: str | int | None = None,
+    nrows: int | None = None,
+    dtype: Any = None,
+) -> pd.DataFrame:
+    """A frame from CSV, TSV, Excel, ODS, JSON, JSON Lines, Parquet, SQLite, or a gzip or zip of one.
+
+    Whatever is not given is worked out from the file, and anything unusual is reported in one line.
+    `header` counts non-empty rows from 0, or is None for a file without one. `sheet_name` picks a
+    sheet, an SQLite table or a file in a zip. `dtype` is a type, or a dict of them by column.
+    """
+    reading = Reading(Path(path), sep, encoding, header, decimal, dayfirst, sheet_name, nrows, dtype)
+    frame = read_source(reading)
+    if line := reading.summary():
+        _report(line)
+    return frame

@@ -1,0 +1,57 @@
+"""Numbers as people write them."""
+
+import re
+
+import pandas as pd
+
+_SPACE = " \u00a0\u202f"
+_UNIT = r"[A-Z]{0,2}\$|[€£¥₹%]|\b(?:USD|EUR|BRL|GBP|CHF)\b"
+_EXPONENT = r"(?:[eE][+-]?\d+)?"
+_GROUPED = rf"[1-9]\d{{0,2}}(?:[{_SPACE}'’]\d{{3}})+"
+_PATTERNS = {
+    ".": rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:,\d\d)*(?:,\d{{3}})+|{_GROUPED})(?:\.\d+)?|\.\d+){_EXPONENT}|[+-]?[iI]nf",
+    ",": rf"[+-]?(?:\d+|[1-9]\d{{0,2}}(?:\.\d{{3}})+|{_GROUPED})(?:,\d+)?{_EXPONENT}",
+}
+# Postcodes, phone numbers and ids too long for an integer.
+_CODE = r"0\d.*|\+\d{10,}|-?\d{20,}"
+_CLEANING = [
+    ("−", "-"),
+    (rf"[{_SPACE}]*(?:{_UNIT})[{_SPACE}]*", ""),
+    (r"^\((\d[^()]*)\)$", r"-\1"),  # accountants' negatives
+    (r"^(\d[\d.,]*)-$", r"-\1"),
+]
+
+
+def looks_like_number(text: str) -> bool:
+    for pattern, replacement in _CLEANING:
+        text = re.sub(pattern, replacement, text)
+    return any(re.fullmatch(pattern, text) for pattern in _PATTERNS.values())
+
+
+class Numbers:
+    """A column's distinct values, and the decimal marks under which they are all numbers."""
+
+    def __init__(self, values: pd.Series) -> None:
+        self.bare = values
+        self.units: set[str] = set()
+        if not values.str.fullmatch(r"-?[\d.,]+").all():
+            self.units = set(values[values.str.contains(_UNIT)].str.replace(rf"[\d.,()+−'’{_SPACE}-]", "", regex=True))
+            for pattern, replacement in _CLEANING:
+                self.bare = self.bare.str.replace(pattern, replacement, regex=True)
+        fits = {mark: self.bare.str.fullmatch(f"(?:{pattern})") for mark, pattern in _PATTERNS.items()}
+        self.fitting = max(fits.values(), key=lambda fit: fit.sum())
+        self.is_code = bool(self.bare.str.fullmatch(f"(?:{_CODE})").any())
+        usable = not self.is_code and len(self.units) <= 1
+        self.marks = {mark for mark, fit in fits.items() if usable and fit.all()}
+        if len(self.marks) == 2 and not self.bare.str.contains("[.,]").any():
+            self.marks = {""}  # whole numbers, which say nothing of the mark
+
+    def convert(self, mark: str) -> pd.Series | None:
+        grouping = "." if mark == "," else ","
+        plain = self.bare.str.replace(f"[{grouping}{_SPACE}'’+]", "", regex=True).str.replace(",", ".")
+        if not plain.str.fullmatch(r"-?\d+").all():
+            return plain.astype("float64[pyarrow]").astype("float64")
+        try:
+            return plain.astype("int64[pyarrow]").astype("Int64")
+        except ValueError:
+            return None  # too long to hold exactly

@@ -1,0 +1,54 @@
+"""The options for reading one file, and what was decided along the way."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+
+class TableError(ValueError):
+    """A file that cannot be read without guessing; the message says how to settle it."""
+
+
+@dataclass
+class Reading:
+    path: Path
+    sep: str | None = None
+    encoding: str | None = None
+    header: int | str | None = "auto"
+    decimal: str | None = None
+    dayfirst: bool | None = None
+    sheet_name: str | int | None = None
+    nrows: int | None = None
+    dtype: Any = None
+    sheets: list[str] = field(default_factory=list)
+    decisions: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+
+    def decided(self, decision: str) -> None:
+        if decision not in self.decisions:
+            self.decisions.append(decision)
+
+    def error(self, problem: str) -> TableError:
+        return TableError(f"{self.path.name} {problem}")
+
+    def summary(self) -> str:
+        parts = [", ".join(self.decisions)] if self.decisions else []
+        parts += self.doubts[:5]
+        if len(self.doubts) > 5:
+            parts.append(f"{len(self.doubts) - 5} more columns are in doubt")
+        return f"{self.path.name}: {'. '.join(parts)}." if parts else ""
+
+    def choose(self, names: list[str], noun: str) -> str:
+        """The sheet, table or file that `sheet_name` picks; by default the first."""
+        wanted, self.sheets = self.sheet_name, names
+        if not names:
+            raise self.error(f"is empty: it has no {noun} with data.")
+        if wanted is None:
+            if len(names) > 1:
+                others = ", ".join(map(repr, names[1:10]))
+                self.decided(f"{noun} {names[0]!r} (sheet_name= picks another: {others})")
+            return names[0]
+        for position, name in enumerate(names):
+            if wanted == position or str(wanted).casefold() == name.casefold():
+                return name
+        raise self.error(f"has no {noun} {wanted!r}. Set sheet_name to one of {names}.")

@@ -1,0 +1,62 @@
+"""Sources whose values come with types: SQLite and JSON."""
+
+import contextlib
+import json
+import sqlite3
+from typing import Any
+
+import pandas as pd
+
+from tables.columns import parse_iso_dates
+from tables.reading import Reading
+from tables.workbook import from_cells
+
+
+def read_sqlite(reading: Reading) -> pd.DataFrame:
+    uri = reading.path.absolute().as_uri() + "?mode=ro"
+    with contextlib.closing(sqlite3.connect(uri, uri=True)) as database:
+        tables = database.execute(
+            "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') "
+            "AND name NOT GLOB 'sqlite_*'"
+        )
+        name = reading.choose([row[0] for row in tables], "table").replace('"', '""')
+        query = f'SELECT * FROM "{name}" LIMIT ?'
+        rows = database.execute(query, [reading.nrows or -1])
+        return _typed_records(pd.DataFrame(rows.fetchall(), columns=[c[0] for c in rows.description], dtype=object))
+
+
+def _typed_records(frame: pd.DataFrame) -> pd.DataFrame:
+    """Python values as column types. Whole numbers beside gaps stay exact."""
+    for name in frame.columns:
+        column = frame[name]
+        whole = pd.api.types.infer_dtype(column) == "integer" and column.isna().any()
+        frame[name] = column.astype("Int64") if whole else parse_iso_dates(pd.Series(column.tolist()))
+    return frame
+
+
+def _flatten(record: Any, prefix: str = "") -> dict[str, Any]:
+    if not isinstance(record, dict):
+        return {prefix[:-1] or "value": record}
+    return {k: v for key, part in record.items() for k, v in _flatten(part, f"{prefix}{key}.").items()}
+
+
+def read_json(text: str, reading: Reading) -> pd.DataFrame:
+    decoder, values, position = json.JSONDecoder(), [], 0
+    try:
+        while (position := json.decoder.WHITESPACE.match(text, position).end()) < len(text):  # type: ignore[attr-defined]
+            value, position = decoder.raw_decode(text, position)
+            values.append(value)
+    except json.JSONDecodeError as error:
+        raise reading.error(f"is not valid JSON at line {error.lineno}: {error.msg}.") from None
+    records = values[0] if len(values) == 1 else values
+    if isinstance(records, dict):
+        lists = [key for key, v in records.items() if isinstance(v, list) and v and isinstance(v[0], dict)]
+        if lists and reading.path.suffix.lower() not in (".jsonl", ".ndjson"):
+            records = records[reading.choose(lists, "list")]
+        elif records and all(isinstance(part, list | dict) for part in records.values()):
+            return _typed_records(pd.DataFrame(records, dtype=object).reset_index(drop=all(isinstance(p, list) for p in records.values())))
+    if not isinstance(records, list):
+        records = [records]
+    if records and all(isinstance(row, list) for row in records):
+        return from_cells(records, reading)
+    return _typed_records(pd.DataFrame(map(_flatten, records), dtype=object))

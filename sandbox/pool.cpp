@@ -1,0 +1,138 @@
+#include "sandbox/pool.hpp"
+
+namespace bancada::sandbox {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// While a spare is waiting, a job has the CPU to itself for this long...
+constexpr auto kHeadStart = 1s;
+/// ...and for this long after its end, while its reply reaches the front end.
+constexpr auto kReplyTime = 15ms;
+
+}  // namespace
+
+Pool::Pool(Setup setup, PoolPolicy policy)
+    : setup_(std::move(setup)), policy_(policy), filler_([this] { keep_filled(); }) {}
+
+Pool::~Pool() {
+    {
+        const Lock lock(mutex_);
+        closing_.request();
+    }
+    changed_.notify_all();
+    filler_.join();
+}
+
+/// Returns whether there was none at first.
+bool Pool::await_spare(Lock& lock, const Interrupt& interrupt) {
+    failure_ = nullptr;  // the user may have mended the cause
+    last_use_ = Clock::now();
+    std::erase_if(waiting_, [](Waiting& spare) { return !spare.container->running(); });
+    taker_waits_ = waiting_.empty();
+    if (taker_waits_) changed_.notify_all();
+    while (waiting_.empty() && !failure_ && !interrupt.requested()) changed_.wait_for(lock, 50ms);
+    const bool waited = std::exchange(taker_waits_, false);
+    interrupt.throw_if_requested();
+    if (waiting_.empty()) std::rethrow_exception(failure_);
+    return waited;
+}
+
+void Pool::await(const Interrupt& interrupt) {
+    Lock lock(mutex_);
+    await_spare(lock, interrupt);
+}
+
+std::unique_ptr<Container> Pool::take(const Interrupt& interrupt) {
+    Lock lock(mutex_);
+    const bool waited = await_spare(lock, interrupt);
+    auto container = std::move(waiting_.front().container);
+    waiting_.pop_front();
+    busy_until_ = Clock::now() + (waited ? 0s : kHeadStart);
+    changed_.notify_all();
+    return container;
+}
+
+void Pool::job_ended() {
+    const Lock lock(mutex_);
+    last_use_ = Clock::now();
+    busy_until_ = last_use_ + kReplyTime;
+    changed_.notify_all();
+}
+
+void Pool::set_preload(Preload preload) {
+    const Lock lock(mutex_);
+    preload_ = preload;
+    changed_.notify_all();
+}
+
+std::size_t Pool::wanted() const {
+    const bool in_use =
+        last_use_ != Clock::time_point() && Clock::now() < last_use_ + policy_.shrink_after;
+    return in_use ? policy_.size : std::min<std::size_t>(policy_.size, 1);
+}
+
+bool Pool::short_of_sandboxes() const {
+    if (failure_) return false;
+    if (waiting_.empty()) return taker_waits_ || wanted() > 0;
+    const auto current = std::ranges::count(waiting_, preload_, &Waiting::preload);
+    return std::cmp_less(current, wanted()) && Clock::now() >= busy_until_;
+}
+
+void Pool::keep_filled() {
+    Lock lock(mutex_);
+    while (!closing_.requested()) {
+        if (retire_one(lock)) continue;
+        if (short_of_sandboxes()) {
+            start_one(lock);
+        } else if (Clock::now() < busy_until_) {
+            changed_.wait_until(lock, Clock::time_point(busy_until_));
+        } else if (!waiting_.empty() && !waiting_.front().warmed) {
+            waiting_.front().warmed = true;
+            waiting_.front().container->send({{"type", "warm"}});
+        } else if (waiting_.size() > 1) {
+            changed_.wait_until(lock, last_use_ + policy_.shrink_after);
+        } else {
+            changed_.wait(lock);
+        }
+    }
+    for (auto& spare : waiting_) spare.container->kill();
+    waiting_.clear();
+}
+
+void Pool::start_one(Lock& lock) {
+    // The next sandbox to be used warms up while its successor starts.
+    if (!waiting_.empty() && !std::exchange(waiting_.front().warmed, true)) {
+        waiting_.front().container->send({{"type", "warm"}});
+    }
+    const Preload preload = preload_;
+    lock.unlock();
+    std::unique_ptr<Container> container;
+    std::exception_ptr failure;
+    try {
+        if (!factory_) factory_.emplace(setup_);
+        container = factory_->start(preload, closing_);
+    } catch (const std::exception&) {
+        failure = std::current_exception();
+    }
+    lock.lock();
+    failure_ = failure;
+    if (container) waiting_.push_back({std::move(container), preload});
+    changed_.notify_all();
+}
+
+/// Drops a sandbox that is one too many, or that has the old libraries and a successor.
+bool Pool::retire_one(Lock& lock) {
+    if (waiting_.size() < 2) return false;
+    const bool outdated = waiting_.front().preload != waiting_.back().preload;
+    if (!outdated && waiting_.size() <= wanted()) return false;
+    const auto surplus = outdated ? waiting_.begin() : waiting_.end() - 1;
+    auto container = std::move(surplus->container);
+    waiting_.erase(surplus);
+    lock.unlock();
+    container.reset();
+    lock.lock();
+    return true;
+}
+
+}  // namespace bancada::sandbox

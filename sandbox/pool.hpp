@@ -1,0 +1,68 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+#include "sandbox/factory.hpp"
+
+namespace bancada::sandbox {
+
+struct PoolPolicy {
+    /// Sandboxes kept waiting while cells are being run. With 0, one starts only on demand.
+    std::size_t size = 2;
+    /// After this long with no cell, one sandbox is left.
+    std::chrono::seconds shrink_after{60};
+};
+
+/// Starts sandboxes ahead of need. Each is handed out once and never comes back.
+class Pool {
+public:
+    Pool(Setup setup, PoolPolicy policy);
+    /// Ends every sandbox that it started, those handed out too.
+    ~Pool();
+
+    /// Waits for a sandbox that has run no job. Throws what kept one from starting.
+    std::unique_ptr<Container> take(const Interrupt& interrupt);
+    /// The same wait, but the sandbox stays in the pool.
+    void await(const Interrupt& interrupt);
+    /// Says that the job has ended, so the CPU is free for refilling.
+    void job_ended();
+    /// Sandboxes started from now on import these libraries.
+    void set_preload(Preload preload);
+
+private:
+    struct Waiting {
+        std::unique_ptr<Container> container;
+        Preload preload;
+        bool warmed = false;
+    };
+    using Lock = std::unique_lock<std::mutex>;
+
+    bool await_spare(Lock& lock, const Interrupt& interrupt);
+    void keep_filled();
+    bool short_of_sandboxes() const;
+    void start_one(Lock& lock);
+    bool retire_one(Lock& lock);
+    std::size_t wanted() const;
+
+    Setup setup_;
+    PoolPolicy policy_;
+    std::optional<Factory> factory_;  ///< Used by `filler_` alone.
+    Interrupt closing_;
+
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    std::deque<Waiting> waiting_;
+    Preload preload_ = Preload::Core;
+    std::exception_ptr failure_;
+    bool taker_waits_ = false;
+    Clock::time_point last_use_{};
+    Clock::time_point busy_until_{};
+    std::thread filler_;
+};
+
+}  // namespace bancada::sandbox

@@ -1,0 +1,55 @@
+# The read-only root that every cell runs on. Changing this file makes a new image.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - sysroot_linux-64>=2.34 # the C library and its loader
+  - ca-certificates
+  - tzdata
+  - font-ttf-dejavu-sans-mono
+  - fonts-conda-forge
+  # Python
+  - python=3.13
+  - pip
+  - cloudpickle
+  - ipython
+  - tqdm
+  - mistune
+  - pandas>=3
+  - numpy
+  - scipy
+  - matplotlib-base
+  - seaborn-base
+  - scikit-learn
+  - statsmodels
+  - python-duckdb
+  - pyarrow
+  - openpyxl
+  - xlsxwriter
+  - python-calamine
+  - charset-normalizer
+  - jinja2
+  - tabulate
+  - pillow
+  - reportlab
+  - requests
+  - pytest
+  # Node.js
+  - nodejs=24
+  # Bash and the usual tools
+  - bash
+  - coreutils
+  - findutils
+  - diffutils
+  - grep
+  - sed
+  - gawk
+  - tar
+  - gzip
+  - zip
+  - unzip
+  - jq
+  - make
+  - curl
+  - git
+  - which

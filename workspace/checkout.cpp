@@ -1,0 +1,180 @@
+#include "workspace/checkout.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <climits>
+
+#include "base/text.hpp"
+
+namespace bancada::workspace {
+namespace {
+
+constexpr int kMaxDepth = 64;
+constexpr std::size_t kMaxPathBytes = 2048;
+constexpr std::int64_t kNanoseconds = 1'000'000'000;
+
+std::int64_t nanoseconds(const timespec& time) {
+    constexpr std::int64_t kLastSecond = INT64_MAX / kNanoseconds - 1;
+    return std::clamp<std::int64_t>(time.tv_sec, 0, kLastSecond) * kNanoseconds + time.tv_nsec;
+}
+
+/// Drops set-id bits and gives the owner back the access that the host needs.
+void normalise_mode(int folder, const char* name, struct stat& status) {
+    const mode_t mode = (status.st_mode & 0777) | (S_ISDIR(status.st_mode) ? 0700 : 0400);
+    if (mode == (status.st_mode & 07777)) return;
+    checked(fchmodat(folder, name, mode, 0), "change a workspace file's mode");
+    checked(fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW), "read a workspace file");
+}
+
+/// Nothing for what a workspace does not keep.
+std::optional<Entry> describe(int folder, const std::string& name, const std::string& path,
+                              struct stat& status) {
+    if (S_ISLNK(status.st_mode)) {
+        std::string target(PATH_MAX, '\0');
+        target.resize(checked(readlinkat(folder, name.c_str(), target.data(), target.size()),
+                              "read a workspace link"));
+        if (!link_stays_inside(path, target)) return std::nullopt;
+        return Entry{.kind = Kind::Link, .target = target};
+    }
+    if (!S_ISDIR(status.st_mode) && !S_ISREG(status.st_mode)) return std::nullopt;
+    normalise_mode(folder, name.c_str(), status);
+    if (S_ISDIR(status.st_mode)) return Entry{Kind::Folder};
+    return Entry{Kind::File, (status.st_mode & S_IXUSR) != 0,
+                 static_cast<std::uint64_t>(status.st_size), nanoseconds(status.st_mtim)};
+}
+
+[[noreturn]] void refuse(const std::string& excess, const std::string& remedy) {
+    throw Error("WorkspaceLimit", "The workspace would hold " + excess +
+                                      ", so these changes were discarded. " + remedy);
+}
+
+}  // namespace
+
+struct Checkout::Walk {
+    Scan scan;
+    std::map<std::string, Held> found;
+    std::uint64_t bytes = 0;
+};
+
+Checkout::Checkout(fs::path root, Quota quota)
+    : root_(std::move(root)), quota_(quota), watcher_(root_) {}
+
+Checkout::Stamp Checkout::stamp_of(const struct stat& status) {
+    return {static_cast<std::int64_t>(status.st_ino), status.st_size, nanoseconds(status.st_mtim),
+            nanoseconds(status.st_ctim)};
+}
+
+Scan Checkout::scan() {
+    watcher_.touched();
+    chmod(root_.c_str(), 0700);
+    Walk walk;
+    scan_folder(open_file(root_, O_DIRECTORY).get(), "", 1, walk);
+    for (const auto& [path, held] : held_) {
+        if (!walk.found.contains(path)) walk.scan.removed.push_back(path);
+    }
+    held_ = std::move(walk.found);
+    return std::move(walk.scan);
+}
+
+void Checkout::scan_folder(int folder, const std::string& prefix, int depth, Walk& walk) {
+    for (const auto& name : list_folder(folder)) {
+        const std::string path = prefix + name;
+        if (depth > kMaxDepth || path.size() > kMaxPathBytes) {
+            refuse(fmt::format("a path of over {} folders or {} bytes", kMaxDepth, kMaxPathBytes),
+                   "Use a shorter one, or put it under /tmp.");
+        }
+        struct stat status {};
+        checked(fstatat(folder, name.c_str(), &status, AT_SYMLINK_NOFOLLOW), "read " + path);
+        const auto entry = describe(folder, name, path, status);
+        if (!entry) {
+            checked(unlinkat(folder, name.c_str(), 0), "remove " + path);
+            walk.scan.refused.push_back(path);
+            continue;
+        }
+        if (entry->size > quota_.bytes - walk.bytes) {
+            refuse("more than " + human_size(quota_.bytes),
+                   "Remove files, or raise workspace_megabytes in config.toml.");
+        }
+        if (walk.found.size() >= quota_.files) {
+            refuse("more than " + counted(quota_.files, "file"),
+                   "Remove files, or raise workspace_files in config.toml.");
+        }
+        walk.bytes += entry->size;
+
+        const auto before = held_.find(path);
+        const bool is_file = entry->kind == Kind::File;
+        const bool unchanged =
+            before != held_.end() && before->second.entry &&
+            (is_file ? before->second.stamp == stamp_of(status) && !watcher_.opened_for_writing(path)
+                     : before->second.entry == entry);
+        walk.found[path] = {unchanged ? before->second.entry : std::nullopt, stamp_of(status),
+                            is_file && status.st_nlink > 1};
+        if (!unchanged) walk.scan.suspects[path] = *entry;
+
+        if (entry->kind == Kind::Folder) {
+            watcher_.watch(path);
+            const Fd child(checked(openat(folder, name.c_str(), O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC),
+                                   "open " + path));
+            scan_folder(child.get(), path + "/", depth + 1, walk);
+        }
+    }
+}
+
+void Checkout::confirm(const std::string& path, const Entry& entry) {
+    // A hard link is written anew as a file of its own, as it would be after a restart.
+    if (Held& held = held_.at(path); !held.hard_linked) held.entry = entry;
+}
+
+void Checkout::align(const Tree& tree, const Reader& read) {
+    // Backwards, so that what a folder holds goes before the folder, and no path crosses a link.
+    for (auto held = held_.end(); held != held_.begin();) {
+        const auto& [path, state] = *--held;
+        const auto wanted = tree.find(path);
+        if (wanted != tree.end() && state.entry == wanted->second) continue;
+        remove_tree(root_ / path);
+        held_.erase(held_.lower_bound(path + "/"), held_.lower_bound(path + char('/' + 1)));
+        held = held_.erase(held);
+    }
+    for (const auto& [path, entry] : tree) {
+        if (!held_.contains(path)) write(path, entry, read);
+    }
+    watcher_.forget();
+}
+
+void Checkout::write(const std::string& path, const Entry& entry, const Reader& read) {
+    const fs::path full = root_ / path;
+    const auto parent = held_.find(parent_of(path));
+    const bool in_folder = parent == held_.end() ? parent_of(path).empty()
+                                                 : parent->second.entry == Entry{Kind::Folder};
+    if (!is_plain_path(path) || !in_folder) {
+        throw Error("WorkspaceError", "The workspace is damaged: " + path + " is in no folder.");
+    }
+    Held& held = held_[path];
+    if (entry.kind == Kind::Folder) {
+        fs::create_directory(full);
+        watcher_.watch(path);
+    } else if (entry.kind == Kind::Link) {
+        fs::create_symlink(entry.target, full);
+    } else {
+        const Fd file = open_file(full, O_WRONLY | O_CREAT | O_EXCL, entry.executable ? 0755 : 0644);
+        read(entry, [&](std::string_view bytes) { write_all(file.get(), bytes); });
+        const timespec modified{entry.modified_ns / kNanoseconds, entry.modified_ns % kNanoseconds};
+        futimens(file.get(), std::array{modified, modified}.data());
+        struct stat status {};
+        checked(fstat(file.get(), &status), "read " + path);
+        held.stamp = stamp_of(status);
+    }
+    held.entry = entry;
+}
+
+void Checkout::clear() {
+    // The root itself stays: waiting sandboxes have it mounted.
+    chmod(root_.c_str(), 0700);
+    for (const auto& name : list_folder(open_file(root_, O_DIRECTORY).get())) {
+        remove_tree(root_ / name);
+    }
+    held_.clear();
+}
+
+}  // namespace bancada::workspace

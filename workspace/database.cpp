@@ -1,0 +1,84 @@
+#include "workspace/database.hpp"
+
+#include <sqlite3.h>
+
+namespace bancada::workspace {
+namespace {
+
+constexpr int kBusyPauseMs = 10, kBusyTries = 30'000;
+
+int wait_for_other_user(void* interrupt, int tries) {
+    sqlite3_sleep(kBusyPauseMs);
+    return tries < kBusyTries && !static_cast<const Interrupt*>(interrupt)->requested() ? 1 : 0;
+}
+
+}  // namespace
+
+Database::Database(fs::path file, const Interrupt& interrupt)
+    : file_(std::move(file)), interrupt_(interrupt), connection_(nullptr, sqlite3_close) {
+    sqlite3* connection = nullptr;
+    const int status = sqlite3_open_v2(file_.c_str(), &connection, SQLITE_OPEN_READWRITE, nullptr);
+    connection_.reset(connection);
+    check(status);
+    sqlite3_busy_handler(connection, wait_for_other_user, const_cast<Interrupt*>(&interrupt));
+    // The file may have come with someone else's notebook.
+    sqlite3_db_config(connection, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
+    sqlite3_db_config(connection, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
+    sqlite3_db_config(connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
+    query("PRAGMA synchronous = EXTRA");
+}
+
+std::vector<std::string> Database::query(const char* sql,
+                                         std::initializer_list<Parameter> parameters) {
+    sqlite3_stmt* raw = nullptr;
+    check(sqlite3_prepare_v2(connection_.get(), sql, -1, &raw, nullptr));
+    const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(raw, sqlite3_finalize);
+    int index = 0;
+    for (const auto& parameter : parameters) {
+        ++index;
+        if (const auto* bytes = std::get_if<std::string_view>(&parameter)) {
+            check(sqlite3_bind_blob64(raw, index, bytes->data(), bytes->size(), SQLITE_STATIC));
+        } else {
+            check(sqlite3_bind_int64(raw, index, std::get<std::int64_t>(parameter)));
+        }
+    }
+    std::vector<std::string> column;
+    int status = 0;
+    while ((status = sqlite3_step(raw)) == SQLITE_ROW) {
+        const auto* bytes = static_cast<const char*>(sqlite3_column_blob(raw, 0));
+        column.emplace_back(bytes ? bytes : "", sqlite3_column_bytes(raw, 0));
+    }
+    check(status);
+    return column;
+}
+
+void Database::check(int status) const {
+    if (status == SQLITE_OK || status == SQLITE_DONE) return;
+    const std::string detail = sqlite3_errmsg(connection_.get());
+    if (status == SQLITE_BUSY) interrupt_.throw_if_requested();
+    if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB || status == SQLITE_ERROR) {
+        damaged(detail);
+    }
+    throw Error("WorkspaceError", "Cannot use " + file_.string() + ": " + detail +
+                                      ". It keeps its last saved state. Check the free disk space "
+                                      "and the folder's permissions, then run the cell again.");
+}
+
+void Database::damaged(const std::string& detail) const {
+    throw Error("WorkspaceError", file_.string() + " is damaged (" + detail +
+                                      "). Restore it from a backup, or move it away to start an "
+                                      "empty workspace. Nothing was changed.");
+}
+
+Database::Transaction::Transaction(Database& database, Mode mode) : database_(database) {
+    database_.query(mode == Write ? "BEGIN IMMEDIATE" : "BEGIN");
+}
+
+Database::Transaction::~Transaction() {
+    sqlite3* connection = database_.connection_.get();
+    if (!sqlite3_get_autocommit(connection)) {
+        sqlite3_exec(connection, "ROLLBACK", nullptr, nullptr, nullptr);
+    }
+}
+
+}  // namespace bancada::workspace

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace bancada::workspace {
+
+enum class Kind { File = 0, Folder = 1, Link = 2 };
+
+struct Entry {
+    Kind kind = Kind::File;
+    bool executable = false;
+    std::uint64_t size = 0;
+    std::int64_t modified_ns = 0;
+    std::vector<std::string> chunks{};  ///< A file's content, as chunk ids.
+    std::string target{};               ///< Where a link points.
+
+    /// Writing the same bytes again is no change, so the time does not count.
+    bool operator==(const Entry& other) const {
+        return kind == other.kind && executable == other.executable && chunks == other.chunks &&
+               target == other.target;
+    }
+};
+
+/// Relative paths, sorted, so a folder comes before what it holds.
+using Tree = std::map<std::string, Entry>;
+/// The new entry for each path; none where it is removed.
+using Changes = std::map<std::string, std::optional<Entry>>;
+
+/// The file beside the notebook that a workspace file was last copied from or to.
+struct Origin {
+    std::string stamp;  ///< Its size and time then.
+    std::string sha256;
+};
+using Origins = std::map<std::string, Origin>;
+
+using ByteSink = std::function<void(std::string_view)>;
+
+std::optional<Entry> entry_at(const Tree& tree, const std::string& path);
+/// "" for a path at the top.
+std::string parent_of(const std::string& path);
+/// Whether `path` is relative and has no empty, `.` or `..` part.
+bool is_plain_path(std::string_view path);
+/// Whether a link at `path` stays in the workspace, whatever other such links it passes through.
+bool link_stays_inside(const std::string& path, std::string_view target);
+
+struct Merged {
+    Changes changes;
+    /// The path that both sides changed, and where our version was kept ("" for a removal).
+    std::map<std::string, std::string> clashes;
+};
+
+/// Our changes to `base`, rewritten so that they apply to `theirs` and lose nothing of it.
+Merged merge(const Tree& base, const Changes& ours, const Tree& theirs);
+
+}  // namespace bancada::workspace
