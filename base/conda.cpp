@@ -1,6 +1,7 @@
 #include "base/conda.hpp"
 
 #include "base/process.hpp"
+#include "base/text.hpp"
 
 namespace bancada {
 
@@ -16,9 +17,13 @@ void create_environment(const fs::path& spec, const fs::path& prefix,
     fs::create_directories(prefix.parent_path());
     const fs::path copy = prefix.string() + ".yml";
     fs::copy_file(spec, copy, fs::copy_options::overwrite_existing);
-    Command command{{companion_program("micromamba"), "create", "--yes", "--quiet", "--prefix",
+    Command command{{companion_program("micromamba"), "create", "--yes", "--prefix",
                      prefix, "--file", copy}};
     command.arguments.insert(command.arguments.end(), options.begin(), options.end());
+    // conda-forge's build trusts only the certificates beside it, unless told otherwise.
+    if (const auto bundle = environment("SSL_CERT_FILE"); !bundle.empty()) {
+        command.arguments.insert(command.arguments.end(), {"--ssl-verify", bundle});
+    }
     const auto result = run_program(command, interrupt);
     fs::remove(copy);
     if (result.status != 0) {
