@@ -1,0 +1,13 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(unit_tests ${sources})
+target_link_libraries(unit_tests PRIVATE bancada_kernel GTest::gmock rapidcheck)
+target_compile_definitions(unit_tests PRIVATE BANCADA_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+target_compile_options(unit_tests PRIVATE -O0 -U_FORTIFY_SOURCE)
+
+# The tests find share/ above their own folder, as the installed program does.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)
+file(CREATE_LINK ${CMAKE_INSTALL_PREFIX}/share/bancada ${PROJECT_BINARY_DIR}/share/bancada SYMBOLIC)
+add_test(NAME unit_tests COMMAND unit_tests)

@@ -1,0 +1,53 @@
+import os
+
+import pytest
+
+from client import Kernel
+from loopback import Provider
+
+
+@pytest.fixture(scope="session", autouse=True)
+def clean_environment(tmp_path_factory):
+    """No test may use the developer's key, config or provider."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("BANCADA_", "OPENAI_")) and name != "BANCADA_RUNSC":
+                patch.delenv(name)
+        patch.setenv("BANCADA_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def provider():
+    with Provider() as server:
+        yield server
+
+
+@pytest.fixture
+def start(tmp_path, provider):
+    """Starts kernels of the test's own, in its folder."""
+    kernels = []
+    provider.will()
+
+    def start_kernel(**environment):
+        kernels.append(Kernel(tmp_path, **provider.environment | environment))
+        return kernels[-1]
+
+    yield start_kernel
+    for kernel in kernels:
+        kernel.stop()
+
+
+@pytest.fixture(scope="module")
+def module_kernel(tmp_path_factory, provider):
+    kernel = Kernel(tmp_path_factory.mktemp("notebook"), **provider.environment)
+    yield kernel
+    kernel.stop()
+
+
+@pytest.fixture
+def kernel(module_kernel, provider):
+    """A kernel that a file's tests share, with no variables."""
+    provider.will()
+    module_kernel.run("%reset")
+    return module_kernel

@@ -1,0 +1,190 @@
+"""Runs inside a sandbox, on the image's own libraries."""
+
+import datetime
+import gzip
+import io
+import json
+import sqlite3
+import zipfile
+
+import openpyxl
+import pandas as pd
+import pytest
+
+import tables
+
+COLUMNS = ["town", "paid", "amount"]
+ROWS = [["Évora", pd.Timestamp(2025, 3, 4), 1500.25], ["Köln", pd.Timestamp(2025, 3, 20), -7.0]]
+CLEAN = "town,paid,amount\nÉvora,2025-03-04,1500.25\nKöln,2025-03-20,-7\n"
+RECORDS = [{"town": t, "paid": p.date().isoformat(), "amount": a} for t, p, a in ROWS]
+
+
+def spelled(dates=("2025-03-04", "2025-03-20"), amounts=("1500.25", "-7"), sep=";"):
+    lines = [COLUMNS, *zip(("Évora", "Köln"), dates, amounts, strict=True)]
+    return "".join(sep.join(line) + "\n" for line in lines)
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def zipped(name, content):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr(name, content)
+    return file.getvalue()
+
+
+def database():
+    connection = sqlite3.connect(":memory:")
+    pd.DataFrame(RECORDS).to_sql('odd "name', connection, index=False)
+    return connection.serialize()
+
+
+SAME_TABLE = {
+    "clean.csv": CLEAN,
+    "bom-crlf.CSV": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+    "old-mac.csv": CLEAN.replace("\n", "\r"),
+    "utf16.txt": spelled(sep="\t").encode("utf-16"),
+    "windows.csv": spelled(("04/03/2025", "20/03/2025"), ("1.500,25 €", "-7,00 €")).encode("cp1252"),
+    "american.csv": spelled(("3/4/25", "3/20/25"), ('"$1,500.25"', "($7.00)"), ","),
+    "swiss.csv": spelled(("4.3.2025", "20.3.2025"), ("1'500.25", "7-")),
+    "french.csv": spelled(("4 Mar 2025", "March 20, 2025"), ("1\u00a0500,25", "−7")),
+    "pipes.csv": spelled(("2025/03/04", "2025/3/20"), sep=" | "),
+    "declared.csv": "sep=;\n" + spelled(),
+    "title.csv": "Payments, March\nMade:,2025-04-01\n\n" + CLEAN,
+    "padded-title.csv": "Payments;;\n;;\n" + spelled() + ";;\n\n",
+    "trailing.csv": CLEAN.replace("5\n", "5,\n"),
+    "margins.csv": "".join(f",{line},\n" for line in CLEAN.splitlines()),
+    "text.xls": spelled(sep="\t"),
+    "packed.csv.gz": gzip.compress(CLEAN.encode()),
+    "packed.zip": zipped("in/data.csv", CLEAN),
+    "sheet.xlsx": workbook(Data=[["Payments"], [], COLUMNS, ["Évora", datetime.date(2025, 3, 4), 1500.25], [], ["Köln", "2025-03-20", "-7"]]),
+    "list.json": json.dumps(RECORDS, indent=1),
+    "wrapped.json": json.dumps({"page": 1, "items": RECORDS}),
+    "lines.jsonl": "\n\n".join(map(json.dumps, RECORDS)),
+    "columns.parquet": pd.DataFrame(ROWS, columns=COLUMNS).to_parquet(),
+    "base.sqlite": database(),
+}  # fmt: skip
+
+
+@pytest.fixture
+def notes():
+    tables.report_with((lines := []).append)
+    return lines
+
+
+@pytest.fixture
+def read(tmp_path, notes):
+    def read_content(content, name="t.csv", **options):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return tables.read_table(tmp_path / name, **options)
+
+    return read_content
+
+
+def values(column):
+    return [None if pd.isna(value) else value for value in column]
+
+
+@pytest.mark.parametrize("name", SAME_TABLE)
+def test_every_spelling_gives_the_same_table(read, name):
+    frame = read(SAME_TABLE[name], name)
+    assert list(frame.columns) == COLUMNS
+    assert frame.to_numpy().tolist() == ROWS
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        (["00420", "12345"], ["00420", "12345"]),
+        (["9007199254740993", ""], [9007199254740993, None]),
+        (["123456789012345678901234", "1"], ["123456789012345678901234", "1"]),
+        (["NA", "BR", ""], ["NA", "BR", None]),
+        (["1.5", "NA", "2e3"], [1.5, None, 2000.0]),
+        (["12%", "7,5 %"], [12.0, 7.5]),
+        (["$5", "€5"], ["$5", "€5"]),
+        (["1.2.10", "1.3.11"], ["1.2.10", "1.3.11"]),
+        (["1.234.567", "12"], [1234567, 12]),
+        (["TRUE", "false"], [True, False]),
+        (["31/02/2025", "13/02/2025"], ["31/02/2025", "13/02/2025"]),
+        (["13/02/2025 4:05 PM"], [pd.Timestamp(2025, 2, 13, 16, 5)]),
+        (["2025-02-13T10:00:00-03:00"], [pd.Timestamp(2025, 2, 13, 13, tz="UTC")]),
+        (['"a;b"', '"two\nlines"', '5" nail'], ["a;b", "two\nlines", '5" nail']),
+    ],
+)
+def test_a_column_keeps_its_meaning(read, written, expected):
+    assert values(read("id;v\n" + "".join(f"x;{each}\n" for each in written))["v"]) == expected
+
+
+def test_a_clean_file_is_read_in_silence_and_another_in_one_line(read, notes):
+    read(CLEAN)
+    assert notes == []
+    read(SAME_TABLE["windows.csv"])
+    (line,) = notes
+    assert all(part in line for part in ("cp1252", "';'", "day-first", "decimal commas"))
+
+
+@pytest.mark.parametrize(
+    ("value", "option", "settled"),
+    [("05/06/2025", {"dayfirst": True}, pd.Timestamp(2025, 6, 5)), ("2.500", {"decimal": ","}, 2500)],
+)
+def test_an_ambiguous_column_stays_text_until_settled(read, notes, value, option, settled):
+    content = f"id;due\nx;{value}\n"
+    assert read(content)["due"][0] == value
+    assert '"due"' in notes[0]
+    assert f"{next(iter(option))}=" in notes[0]
+    assert read(content, **option)["due"][0] == settled
+
+
+def test_one_column_settles_another(read):
+    frame = read("a;b;c;d\n2.500;1,5;05/06/2025;25/06/2025\n")
+    assert (frame.a[0], frame.c[0]) == (2500, pd.Timestamp(2025, 6, 5))
+
+
+def test_headers_are_told_from_data(read):
+    assert read("a,1.5\nb,2.5\n").to_numpy().tolist() == [["a", 1.5], ["b", 2.5]]
+    assert list(read("town,2024,2025\nx,1,2\n")) == ["town", "2024", "2025"]
+    assert list(read(",v\n0,a\n1,b\n")) == ["column_1", "v"]
+    assert list(read("a,,a\nx,y,z\n")) == ["a", "column_2", "a.1"]
+    assert read("a,b\n").shape == (0, 2)
+    assert values(read("price\n1,5\n2,25\n").price) == [1.5, 2.25]
+    assert values(read("name\nSilva, Ana\nBo\nCy\nDi\n").name) == ["Silva, Ana", "Bo", "Cy", "Di"]
+
+
+def test_oddities_are_kept_and_pointed_out(read, notes):
+    assert len(read("a,n\nx,1\ny\nz,2\nw,many\nTotal,3\n")) == 5
+    assert all(part in notes[0] for part in ("line 3", "'many' on line 5", "total"))
+
+
+def test_sheets_are_listed_and_chosen(read, notes):
+    book = workbook(First=[["a"], [1]], Second=[["b"], [1.234]])
+    assert list(read(book, "b.xlsx")) == ["a"]
+    assert "'Second'" in notes[0]
+    assert read(book, "b.xlsx", sheet_name="second").b[0] == 1.234
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "empty"),
+        ("a,b\n1,2\n1,2,3\n", "line 3"),
+        ('a,b\n1,"open\n2,x\n', "quote on line 2"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0", "not a table"),
+    ],
+)
+def test_a_broken_file_is_refused_with_its_cause(read, content, message):
+    with pytest.raises(tables.TableError, match=message):
+        read(content)
+
+
+def test_a_name_is_found_in_another_case_and_a_near_miss_suggested(read, tmp_path):
+    read(CLEAN, "Vendas.csv")
+    assert len(tables.read_table(tmp_path / "vendas.CSV")) == 2
+    with pytest.raises(FileNotFoundError, match=r"Did you mean Vendas\.csv"):
+        tables.read_table(tmp_path / "Venda.csv")

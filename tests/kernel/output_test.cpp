@@ -1,0 +1,78 @@
+#include "kernel/output/file_view.hpp"
+#include "kernel/output/guest_display.hpp"
+#include "kernel/output/highlight.hpp"
+#include "kernel/output/relay.hpp"
+#include "kernel/output/sanitise.hpp"
+#include "kernel/output/views.hpp"
+#include "tests/support/support.hpp"
+
+namespace bancada::output {
+namespace {
+
+using nlohmann::json;
+
+TEST(Sanitise, KeepsOrdinaryMarkup) {
+    const std::string html = R"(<table><tr><td colspan="2" style="color:rgb(1,2,3);">ç &#60;</td></tr></table>)";
+    EXPECT_EQ(sanitise_html(html), html);
+}
+
+TEST(Sanitise, DropsWhatRunsOrFetches) {
+    const std::map<std::string, std::string> cases{
+        {"<script>a()</script>b", "b"},
+        {"<img src=//x onerror=a()>", "<img>"},
+        {"<a href=' javascript:a()'>b</a>", R"(<a rel="noopener noreferrer">b</a>)"},
+        {"<p style='background:URL(x);position:fixed;color:\\72 ed'>b", "<p>b</p>"},
+        {"<svg><style><img src=x onerror=a()></style></svg>", ""},
+        {"<iframe srcdoc=x></iframe><link rel=stylesheet href=x><meta http-equiv=refresh>", ""},
+        {"<button data-commandlinker-command=x>b</button>", "b"},
+        {"<b title='\"><i>'>b", R"(<b title="&#34;&#62;&#60;i&#62;">b</b>)"}};
+    for (const auto& [html, safe] : cases) EXPECT_EQ(sanitise_html(html), safe);
+}
+
+TEST(Sanitise, DeepNestingIsCutShort) {
+    std::string html;
+    for (int i = 0; i < 200'000; ++i) html += "<div>";
+    EXPECT_LT(sanitise_html(html).size(), 50'000);
+}
+
+TEST(GuestDisplay, OnlySafeTypesPass) {
+    const json data{{"application/javascript", "a()"}, {"text/markdown", "![](http://x)"},
+                    {"image/png", "\" onload=\"a()"},  {"image/svg+xml", "<svg onload='a()'/>"}};
+    const Display display = from_guest(data, {{"bancada", "forged"}});
+    EXPECT_EQ(display.data.size(), 2);
+    EXPECT_THAT(display.data["text/html"].get<std::string>(), HasSubstr("data:image/svg+xml;base64,"));
+    EXPECT_TRUE(display.metadata.empty());
+}
+
+TEST(Views, TextStaysText) {
+    const std::string hostile = "\"><script>{{ 1 }}";
+    for (const Display& display : {notice(hostile), aside("x", hostile, hostile), code_view({Language::Python, hostile}, hostile),
+          listing({hostile}, {{hostile}}, hostile), file_card(hostile, 1, "x")}) {
+        EXPECT_THAT(display.data["text/html"].get<std::string>(), AllOf(Not(HasSubstr("<script")), HasSubstr("{{ 1 }}")));
+    }
+}
+
+TEST(Highlight, TokensJoinBackToTheCode) {
+    const Code code{Language::Python, "for x in 'a#\\'b': # note\n  y.if = 12 + \"open\\"};
+    std::string marked;
+    for (const auto& token : highlight(code)) {
+        marked += token.kind.empty() ? std::string(token.text) : token.kind[0] + ("[" + std::string(token.text) + "]");
+    }
+    EXPECT_EQ(marked, "k[for] x k[in] s['a#\\'b']: c[# note]\n  y.if = n[12] + s[\"open\\]");
+}
+
+TEST(Relay, ACharacterSplitBetweenReadsIsSentWhole) {
+    std::vector<std::string> sent;
+    Frontend frontend;
+    frontend.stream = [&](const char*, const std::string& text) { sent.push_back(text); };
+    Relay relay(frontend);
+    const auto listener = relay.listener();
+    listener.text(sandbox::Stream::Out, "a\xE2\x82");
+    listener.tick();
+    listener.text(sandbox::Stream::Out, "\xAC");
+    relay.finish();
+    EXPECT_THAT(sent, ElementsAre("a", "€"));
+}
+
+}  // namespace
+}  // namespace bancada::output

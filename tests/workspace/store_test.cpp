@@ -1,0 +1,150 @@
+#include <rapidcheck.h>
+
+#include "tests/support/open_workspace.hpp"
+#include "workspace/cipher.hpp"
+
+namespace bancada::workspace {
+namespace {
+
+class Stored : public testing::Test {
+protected:
+    void SetUp() override {
+        OpenWorkspace first(home);
+        put(first / "secret-name.txt", "secret-content");
+        first.commit();
+    }
+    std::string opening_error() {
+        return error_of([&] { const OpenWorkspace again(home); });
+    }
+    void tamper(const char* sql) {
+        const Interrupt interrupt;
+        Database(home / "store", interrupt).query(sql);
+    }
+
+    Scratch home;
+};
+
+TEST(Cipher, AnyChangedByteOrContextFails) {
+    const std::string key = random_bytes(kKeyBytes), sealed = seal(key, "here", "plain");
+    EXPECT_EQ(unseal(key, "here", sealed), "plain");
+    EXPECT_EQ(unseal(key, "there", sealed), std::nullopt);
+    for (std::size_t i = 0; i < sealed.size(); ++i) {
+        std::string changed = sealed;
+        changed[i] ^= 1;
+        EXPECT_EQ(unseal(key, "here", changed), std::nullopt);
+    }
+}
+
+TEST_F(Stored, NeitherNamesNorContentAreInTheClear) {
+    EXPECT_THAT(read_file(home / "store"), Not(HasSubstr("secret")));
+    EXPECT_EQ(fs::status(home / "key").permissions(), fs::perms::owner_read | fs::perms::owner_write);
+    EXPECT_EQ(OpenWorkspace(home).contents(), (Contents{{"secret-name.txt", "secret-content"}}));
+}
+
+TEST_F(Stored, AMissingOrWrongKeyChangesNothing) {
+    const std::string before = read_file(home / "store");
+    fs::remove(home / "key");
+    EXPECT_THAT(opening_error(), HasSubstr("there is no key"));
+    EXPECT_FALSE(fs::exists(home / "key"));
+    put(home / "key", R"({"version":1,"key":")" + random_hex(32) + "\"}");
+    EXPECT_THAT(opening_error(), HasSubstr("another key"));
+    put(home / "key", "garbage");
+    EXPECT_THAT(opening_error(), HasSubstr("is not a key"));
+    EXPECT_EQ(read_file(home / "store"), before);
+}
+
+TEST_F(Stored, AChangedChunkIsDamage) {
+    tamper("UPDATE chunks SET sealed = zeroblob(length(sealed))");
+    EXPECT_THAT(opening_error(), HasSubstr("is damaged"));
+}
+
+TEST_F(Stored, ADroppedSnapshotIsDamageNotAnEmptyWorkspace) {
+    tamper("DELETE FROM snapshots");
+    EXPECT_THAT(opening_error(), HasSubstr("is damaged"));
+}
+
+TEST_F(Stored, AnEmptiedFileIsDamageNotAnEmptyWorkspace) {
+    put(home / "store", "");
+    EXPECT_THAT(opening_error(), HasSubstr("is damaged"));
+}
+
+TEST_F(Stored, ANewerFormatAsksForAnUpgrade) {
+    tamper("PRAGMA user_version = 2");
+    EXPECT_THAT(opening_error(), HasSubstr("Upgrade"));
+}
+
+TEST_F(Stored, OldHistoryIsFreedAndAKernelThatFellBehindCatchesUp) {
+    OpenWorkspace busy(home), idle(home);
+    std::string last;
+    for (int i = 0; i < 260; ++i) {
+        put(busy / "changing", last = random_bytes(32 * KiB));
+        busy.commit();
+    }
+    EXPECT_LT(fs::file_size(home / "store"), 150 * (32 * KiB));
+    idle.files.refresh();
+    EXPECT_EQ(idle.contents(), (Contents{{"changing", last}, {"secret-name.txt", "secret-content"}}));
+}
+
+TEST_F(Stored, AppendingStoresOnlyTheEnd) {
+    OpenWorkspace open(home);
+    const std::string content = random_bytes(8 * MiB);
+    put(open / "log", content);
+    open.commit();
+    const auto before = fs::file_size(home / "store");
+    put(open / "log", content + "one more line\n");
+    open.commit();
+    EXPECT_LT(fs::file_size(home / "store") - before, MiB);
+}
+
+TEST(Store, FormatOneOpens) {
+    const Scratch home;
+    fs::copy_file(BANCADA_FIXTURES "/v1/default.workspace", home / "store");
+    fs::copy_file(BANCADA_FIXTURES "/v1/key", home / "key");
+    const OpenWorkspace open(home);
+    EXPECT_EQ(open.contents(), (Contents{{"dados/região sul.csv", "a,b\n1,2\n"},
+                                         {"imported.txt", "from disk\n"},
+                                         {"large.bin", std::string(2'500'000, '\0')},
+                                         {"run.sh", "echo hi\n"}}));
+    EXPECT_EQ(access((open / "run.sh").c_str(), X_OK), 0);
+    EXPECT_TRUE(fs::is_empty(open / "empty"));
+    EXPECT_EQ(fs::read_symlink(open / "link"), "run.sh");
+    EXPECT_TRUE(open.files.origins().contains("imported.txt"));
+}
+
+TEST(Store, RandomEditsCommitsAndFailuresMatchASimpleModel) {
+    EXPECT_TRUE(rc::check([] {
+        const Scratch home;
+        auto open = std::make_unique<OpenWorkspace>(home);
+        Contents committed, working;
+        const auto name = rc::gen::element<std::string>("a", "b", "d/a", "d/e/f", "d.x", "\xFF");
+        for (int step = 0; step < 20; ++step) {
+            const std::string path = *name, other = *name;
+            const int action = *rc::gen::resize(100, rc::gen::inRange(0, 8));
+            if (action < 3) {
+                put(*open / path, working[path] = *rc::gen::arbitrary<std::string>());
+            } else if (action == 3) {
+                remove_tree(*open / path.substr(0, path.find('/')));
+                std::erase_if(working, [&](auto& file) {
+                    return file.first == path || (path.starts_with("d/") && file.first.starts_with("d/"));
+                });
+            } else if (action == 4 && working.contains(path) && path != other) {
+                fs::create_directories((*open / other).parent_path());
+                fs::rename(*open / path, *open / other);
+                working[other] = working.extract(path).mapped();
+            } else if (action == 5) {
+                open->commit();
+                committed = working;
+            } else if (action == 6) {
+                open->files.discard();
+                working = committed;
+            } else if (action == 7) {
+                open = std::make_unique<OpenWorkspace>(home);
+                working = committed;
+            }
+            RC_ASSERT(open->contents() == working);
+        }
+    }));
+}
+
+}  // namespace
+}  // namespace bancada::workspace
