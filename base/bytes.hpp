@@ -12,7 +12,9 @@ namespace bancada {
 std::string to_hex(std::string_view bytes);
 std::string to_base64(std::string_view bytes);
 std::string random_bytes(std::size_t count);
-inline std::string random_hex(std::size_t bytes) { return to_hex(random_bytes(bytes)); }
+inline std::string random_hex(std::size_t bytes) {
+    return to_hex(random_bytes(bytes));
+}
 std::string sha256_hex(std::string_view bytes);
 std::string sha256_hex_of_file(const std::filesystem::path& path, const Interrupt& interrupt);
 std::string hmac_sha256(std::string_view key, std::string_view bytes);

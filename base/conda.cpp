@@ -17,8 +17,8 @@ void create_environment(const fs::path& spec, const fs::path& prefix,
     fs::create_directories(prefix.parent_path());
     const fs::path copy = prefix.string() + ".yml";
     fs::copy_file(spec, copy, fs::copy_options::overwrite_existing);
-    Command command{{companion_program("micromamba"), "create", "--yes", "--prefix",
-                     prefix, "--file", copy}};
+    Command command{
+        {companion_program("micromamba"), "create", "--yes", "--prefix", prefix, "--file", copy}};
     command.arguments.insert(command.arguments.end(), options.begin(), options.end());
     // conda-forge's build trusts only the certificates beside it, unless told otherwise.
     if (const auto bundle = environment("SSL_CERT_FILE"); !bundle.empty()) {
@@ -29,7 +29,8 @@ void create_environment(const fs::path& spec, const fs::path& prefix,
     if (result.status != 0) {
         throw Error("SetupError", "micromamba could not install " + spec.string() +
                                       ". Check the network and the free disk space, then try "
-                                      "again. It said:\n" + result.output);
+                                      "again. It said:\n" +
+                                      result.output);
     }
 }
 

@@ -103,10 +103,12 @@ void Process::reap(int options) {
     }
 }
 
-Fd watch_process(pid_t pid) { return Fd(static_cast<int>(syscall(kPidfdOpen, pid, 0))); }
+Fd watch_process(pid_t pid) {
+    return Fd(static_cast<int>(syscall(kPidfdOpen, pid, 0)));
+}
 
-void kill_watched(const Fd& process) {
-    syscall(kPidfdSendSignal, process.get(), SIGKILL, nullptr, 0);
+void signal_watched(const Fd& process, int signal) {
+    syscall(kPidfdSendSignal, process.get(), signal, nullptr, 0);
 }
 
 Pipe::Pipe() {
@@ -125,7 +127,8 @@ Completed run_program(Command command, const Interrupt& interrupt,
     std::string output;
     std::array<char, 4 * KiB> block{};
     while (true) {
-        std::array<pollfd, 2> waits{{{pipe.read_end.get(), POLLIN, 0}, {interrupt.fd(), POLLIN, 0}}};
+        std::array<pollfd, 2> waits{
+            {{pipe.read_end.get(), POLLIN, 0}, {interrupt.fd(), POLLIN, 0}}};
         poll(waits.data(), waits.size(), 500);
         interrupt.throw_if_requested();
         if (tick) tick();
@@ -142,7 +145,8 @@ std::optional<fs::path> find_program(const std::string& name, std::vector<fs::pa
     for (const auto folder : split(path, ':')) folders.emplace_back(folder);
     for (const auto& folder : folders) {
         // A relative entry would find programs in the notebook's folder.
-        if (folder.is_absolute() && access((folder / name).c_str(), X_OK) == 0) return folder / name;
+        if (folder.is_absolute() && access((folder / name).c_str(), X_OK) == 0)
+            return folder / name;
     }
     return std::nullopt;
 }

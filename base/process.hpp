@@ -45,7 +45,7 @@ private:
 
 /// A pidfd, which becomes readable when that process ends; empty if there is no such process.
 Fd watch_process(pid_t pid);
-void kill_watched(const Fd& process);
+void signal_watched(const Fd& process, int signal);
 
 struct Pipe {
     Pipe();

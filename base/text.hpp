@@ -18,7 +18,9 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 std::string shorten(std::string_view text, std::size_t limit);
 /// A letter, a digit, `_`, or part of a character outside ASCII.
 bool is_word_byte(char byte);
-inline bool is_utf8_continuation(char byte) { return (byte & 0xC0) == 0x80; }
+inline bool is_utf8_continuation(char byte) {
+    return (byte & 0xC0) == 0x80;
+}
 /// "12 B", "3.4 kB", "1.2 GB".
 std::string human_size(std::uintmax_t bytes);
 /// "1 file", "2 files".

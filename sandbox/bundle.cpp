@@ -41,7 +41,7 @@ std::string oci_config(const fs::path& root, const Mounts& mounts, Preload prelo
                        preload == Preload::Science ? "science" : "core"};
     // Not /workspace: a checkpoint must hold nothing open in a folder that differs on restore.
     process["cwd"] = "/";
-    process["env"] = {"PATH=/opt/rt/bin",        "HOME=/tmp",    "LANG=C.UTF-8",
+    process["env"] = {"PATH=/opt/rt/bin",          "HOME=/tmp",    "LANG=C.UTF-8",
                       "PYTHONDONTWRITEBYTECODE=1", "PYTHONUTF8=1", "MPLCONFIGDIR=/tmp/.matplotlib"};
     // Id 0 is the one that a rootless user namespace maps. It has no capabilities.
     process["user"] = {{"uid", 0}, {"gid", 0}};

@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 
 #include <array>
+#include <csignal>
 
 #include "base/bytes.hpp"
 #include "base/text.hpp"
@@ -90,7 +91,8 @@ void Container::await_ready(const Interrupt& interrupt) {
     }
     throw Error("SandboxError",
                 "gVisor could not start a sandbox, so nothing ran. Run bancada doctor to see what "
-                "is missing. runsc said:\n" + std::string(trim(diagnostics)));
+                "is missing. runsc said:\n" +
+                    std::string(trim(diagnostics)));
 }
 
 void Container::send(const nlohmann::json& message) {
@@ -98,6 +100,7 @@ void Container::send(const nlohmann::json& message) {
     if (unsent_.size() > kMaxFrameBytes) {
         throw Error("SandboxError", "The sandbox stopped listening, so the cell was stopped.");
     }
+    set_paused(false);
     unsent_ += encode_frame(message);
     flush();
 }
@@ -167,6 +170,13 @@ void Container::checkpoint(const fs::path& folder, const Interrupt& interrupt) {
     if (result.status != 0) throw Error("SandboxError", "No checkpoint: " + result.output);
 }
 
-void Container::kill() { kill_watched(sentry_); }
+void Container::kill() {
+    signal_watched(sentry_, SIGKILL);
+}
+
+void Container::set_paused(bool paused) {
+    if (std::exchange(paused_, paused) == paused) return;
+    signal_watched(sentry_, paused ? SIGSTOP : SIGCONT);
+}
 
 }  // namespace bancada::sandbox

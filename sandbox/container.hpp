@@ -51,6 +51,8 @@ public:
     /// Saves the waiting guest into `folder`, which ends it.
     void checkpoint(const fs::path& folder, const Interrupt& interrupt);
     bool running() { return runsc_ && runsc_->running(); }
+    /// A waiting sentry polls, at 4% of a core, unless it is paused. `send` resumes it.
+    void set_paused(bool paused);
     /// Does not wait.
     void kill();
 
@@ -70,6 +72,7 @@ private:
     int reads_before_frame_ = 0;
     bool err_first_ = false;
     bool closed_ = false;
+    bool paused_ = false;
     std::string unsent_;
 };
 

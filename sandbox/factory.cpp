@@ -46,7 +46,8 @@ Factory::Factory(Setup setup)
 }
 
 std::unique_ptr<Container> Factory::start(Preload preload, const Interrupt& interrupt) {
-    Launch launch{runsc_.program, oci_config(image_.root(), setup_.mounts, preload), setup_.scratch};
+    Launch launch{runsc_.program, oci_config(image_.root(), setup_.mounts, preload),
+                  setup_.scratch};
     // A checkpoint that does not restore is made anew, once.
     for (int tries = 0; setup_.use_checkpoints && tries < 2; ++tries) {
         try {

@@ -12,9 +12,8 @@ constexpr const char* kLayoutVersion = "1";
 
 /// Makes a Linux root around the conda environment in /opt/rt.
 void lay_out(const fs::path& root) {
-    for (const char* folder :
-         {"dev", "etc", "proc", "sys", "tmp", "usr", "workspace", "bancada/guest",
-          "bancada/variables", "bancada/outbox"}) {
+    for (const char* folder : {"dev", "etc", "proc", "sys", "tmp", "usr", "workspace",
+                               "bancada/guest", "bancada/variables", "bancada/outbox"}) {
         fs::create_directories(root / folder);
     }
     for (const auto& entry : fs::directory_iterator(root / "opt/rt")) {
@@ -47,7 +46,9 @@ Image::Image(fs::path spec, const fs::path& cache)
     : spec_(std::move(spec)),
       folder_(cache / "images" / sha256_hex(kLayoutVersion + read_file(spec_)).substr(0, 16)) {}
 
-bool Image::built() const { return fs::exists(folder_ / "built"); }
+bool Image::built() const {
+    return fs::exists(folder_ / "built");
+}
 
 void Image::build(const Interrupt& interrupt) const {
     fs::create_directories(folder_);

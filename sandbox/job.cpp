@@ -42,10 +42,11 @@ json converse(Container& container, const Policy& policy, const Listener& listen
             next_tick = Clock::now() + kTick;
         }
     }
-    throw Error("TimeLimit",
-                fmt::format("The cell passed its time limit of {} s and was stopped. To allow "
-                            "more, set time_limit in config.toml or BANCADA_TIME_LIMIT, in seconds.",
-                            policy.time.count()));
+    throw Error(
+        "TimeLimit",
+        fmt::format("The cell passed its time limit of {} s and was stopped. To allow "
+                    "more, set time_limit in config.toml or BANCADA_TIME_LIMIT, in seconds.",
+                    policy.time.count()));
 }
 
 }  // namespace

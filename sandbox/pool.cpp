@@ -9,6 +9,8 @@ using namespace std::chrono_literals;
 constexpr auto kHeadStart = 1s;
 /// ...and for this long after its end, while its reply reaches the front end.
 constexpr auto kReplyTime = 15ms;
+/// Long enough for a warm-up; waiting sandboxes are paused after it.
+constexpr auto kWarmUpTime = 2s;
 
 }  // namespace
 
@@ -87,24 +89,29 @@ void Pool::keep_filled() {
             start_one(lock);
         } else if (Clock::now() < busy_until_) {
             changed_.wait_until(lock, Clock::time_point(busy_until_));
-        } else if (!waiting_.empty() && !waiting_.front().warmed) {
-            waiting_.front().warmed = true;
-            waiting_.front().container->send({{"type", "warm"}});
-        } else if (waiting_.size() > 1) {
-            changed_.wait_until(lock, last_use_ + policy_.shrink_after);
+        } else if (warm_next(); Clock::now() < awake_until_) {
+            changed_.wait_until(lock, awake_until_);
         } else {
-            changed_.wait(lock);
+            for (auto& spare : waiting_) spare.container->set_paused(true);
+            if (waiting_.size() > 1) {
+                changed_.wait_until(lock, last_use_ + policy_.shrink_after);
+            } else {
+                changed_.wait(lock);
+            }
         }
     }
     for (auto& spare : waiting_) spare.container->kill();
     waiting_.clear();
 }
 
+void Pool::warm_next() {
+    if (waiting_.empty() || std::exchange(waiting_.front().warmed, true)) return;
+    waiting_.front().container->send({{"type", "warm"}});
+    awake_until_ = Clock::now() + kWarmUpTime;
+}
+
 void Pool::start_one(Lock& lock) {
-    // The next sandbox to be used warms up while its successor starts.
-    if (!waiting_.empty() && !std::exchange(waiting_.front().warmed, true)) {
-        waiting_.front().container->send({{"type", "warm"}});
-    }
+    warm_next();
     const Preload preload = preload_;
     lock.unlock();
     std::unique_ptr<Container> container;

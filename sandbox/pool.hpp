@@ -45,6 +45,7 @@ private:
     bool await_spare(Lock& lock, const Interrupt& interrupt);
     void keep_filled();
     bool short_of_sandboxes() const;
+    void warm_next();
     void start_one(Lock& lock);
     bool retire_one(Lock& lock);
     std::size_t wanted() const;
@@ -62,6 +63,7 @@ private:
     bool taker_waits_ = false;
     Clock::time_point last_use_{};
     Clock::time_point busy_until_{};
+    Clock::time_point awake_until_{};
     std::thread filler_;
 };
 

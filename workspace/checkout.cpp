@@ -84,7 +84,7 @@ void Checkout::scan_folder(int folder, const std::string& prefix, int depth, Wal
             refuse(fmt::format("a path of over {} folders or {} bytes", kMaxDepth, kMaxPathBytes),
                    "Use a shorter one, or put it under /tmp.");
         }
-        struct stat status {};
+        struct stat status{};
         checked(fstatat(folder, name.c_str(), &status, AT_SYMLINK_NOFOLLOW), "read " + path);
         const auto entry = describe(folder, name, path, status);
         if (!entry) {
@@ -104,18 +104,19 @@ void Checkout::scan_folder(int folder, const std::string& prefix, int depth, Wal
 
         const auto before = held_.find(path);
         const bool is_file = entry->kind == Kind::File;
-        const bool unchanged =
-            before != held_.end() && before->second.entry &&
-            (is_file ? before->second.stamp == stamp_of(status) && !watcher_.opened_for_writing(path)
-                     : before->second.entry == entry);
+        const bool unchanged = before != held_.end() && before->second.entry &&
+                               (is_file ? before->second.stamp == stamp_of(status) &&
+                                              !watcher_.opened_for_writing(path)
+                                        : before->second.entry == entry);
         walk.found[path] = {unchanged ? before->second.entry : std::nullopt, stamp_of(status),
                             is_file && status.st_nlink > 1};
         if (!unchanged) walk.scan.suspects[path] = *entry;
 
         if (entry->kind == Kind::Folder) {
             watcher_.watch(path);
-            const Fd child(checked(openat(folder, name.c_str(), O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC),
-                                   "open " + path));
+            const Fd child(
+                checked(openat(folder, name.c_str(), O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC),
+                        "open " + path));
             scan_folder(child.get(), path + "/", depth + 1, walk);
         }
     }
@@ -157,11 +158,12 @@ void Checkout::write(const std::string& path, const Entry& entry, const Reader& 
     } else if (entry.kind == Kind::Link) {
         fs::create_symlink(entry.target, full);
     } else {
-        const Fd file = open_file(full, O_WRONLY | O_CREAT | O_EXCL, entry.executable ? 0755 : 0644);
+        const Fd file =
+            open_file(full, O_WRONLY | O_CREAT | O_EXCL, entry.executable ? 0755 : 0644);
         read(entry, [&](std::string_view bytes) { write_all(file.get(), bytes); });
         const timespec modified{entry.modified_ns / kNanoseconds, entry.modified_ns % kNanoseconds};
         futimens(file.get(), std::array{modified, modified}.data());
-        struct stat status {};
+        struct stat status{};
         checked(fstat(file.get(), &status), "read " + path);
         held.stamp = stamp_of(status);
     }

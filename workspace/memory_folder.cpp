@@ -16,7 +16,7 @@ constexpr std::string_view kPrefix = "bancada-run-";
 /// Holds a folder of ours that nobody else holds, and that is still there.
 Fd try_lock(const fs::path& path) {
     Fd folder(open(path.c_str(), O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
-    struct stat status {};
+    struct stat status{};
     const bool held = folder && flock(folder.get(), LOCK_EX | LOCK_NB) == 0 &&
                       lstat(path.c_str(), &status) == 0 && status.st_uid == geteuid();
     return held ? std::move(folder) : Fd();
@@ -32,11 +32,12 @@ void sweep(const fs::path& parent) {
 }  // namespace
 
 MemoryFolder::MemoryFolder(const fs::path& parent) {
-    struct statfs system {};
+    struct statfs system{};
     if (statfs(parent.c_str(), &system) != 0 || system.f_type != TMPFS_MAGIC) {
-        throw Error("WorkspaceError", parent.string() +
-                                          " is not a tmpfs, and bancada opens a workspace only in "
-                                          "memory. Set BANCADA_RUNTIME_DIR to a folder on a tmpfs.");
+        throw Error("WorkspaceError",
+                    parent.string() +
+                        " is not a tmpfs, and bancada opens a workspace only in "
+                        "memory. Set BANCADA_RUNTIME_DIR to a folder on a tmpfs.");
     }
     sweep(parent);
     // Another kernel's sweep can take a new folder before it is locked.

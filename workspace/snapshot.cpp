@@ -20,9 +20,12 @@ std::string from_binary(const json& value) {
 json encode_entry(const Entry& entry) {
     json chunks = json::array();
     for (const auto& id : entry.chunks) chunks.push_back(to_binary(id));
-    return {{"kind", static_cast<int>(entry.kind)}, {"executable", entry.executable},
-            {"size", entry.size},                   {"modified", entry.modified_ns},
-            {"chunks", std::move(chunks)},          {"target", to_binary(entry.target)}};
+    return {{"kind", static_cast<int>(entry.kind)},
+            {"executable", entry.executable},
+            {"size", entry.size},
+            {"modified", entry.modified_ns},
+            {"chunks", std::move(chunks)},
+            {"target", to_binary(entry.target)}};
 }
 
 Entry decode_entry(const json& value) {

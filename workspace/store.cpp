@@ -33,7 +33,9 @@ std::string decompress(std::string_view packed) {
     return plain;
 }
 
-std::string snapshot_context(std::int64_t number) { return "snapshot " + std::to_string(number); }
+std::string snapshot_context(std::int64_t number) {
+    return "snapshot " + std::to_string(number);
+}
 
 }  // namespace
 
@@ -55,8 +57,9 @@ void Store::create(const fs::path& file, const std::string& user_key, const Inte
         database.query("CREATE TABLE snapshots (number INTEGER PRIMARY KEY, sealed BLOB NOT NULL)");
         database.query("CREATE TABLE chunks (id BLOB NOT NULL UNIQUE, sealed BLOB NOT NULL)");
         const std::string keys = random_bytes(2 * kKeyBytes);
-        database.query("INSERT INTO root VALUES (?, ?)",
-                       {seal(user_key, "keys", keys), seal(keys.substr(0, kKeyBytes), "head", "1 0")});
+        database.query(
+            "INSERT INTO root VALUES (?, ?)",
+            {seal(user_key, "keys", keys), seal(keys.substr(0, kKeyBytes), "head", "1 0")});
         transaction.commit();
     }
     fs::rename(draft, file);
@@ -74,10 +77,11 @@ Store::Store(const fs::path& file, const std::string& user_key, const Interrupt&
     if (format < 1 || wrapped.size() != 1) database_.damaged("it is not a workspace");
     const auto keys = unseal(user_key, "keys", wrapped[0]);
     if (!keys) {
-        throw Error("KeyError", "Your key does not open " + file.string() +
-                                    ": it was made with another key, or its header is damaged. "
-                                    "Point BANCADA_KEY_FILE at the key that it was made with, or "
-                                    "move it away to start an empty workspace. Nothing was changed.");
+        throw Error("KeyError",
+                    "Your key does not open " + file.string() +
+                        ": it was made with another key, or its header is damaged. "
+                        "Point BANCADA_KEY_FILE at the key that it was made with, or "
+                        "move it away to start an empty workspace. Nothing was changed.");
     }
     sealing_key_ = keys->substr(0, kKeyBytes);
     naming_key_ = keys->substr(kKeyBytes);

@@ -9,7 +9,9 @@
 namespace bancada::workspace {
 namespace {
 
-bool is_folder(const std::optional<Entry>& entry) { return entry && entry->kind == Kind::Folder; }
+bool is_folder(const std::optional<Entry>& entry) {
+    return entry && entry->kind == Kind::Folder;
+}
 
 class Merger {
 public:
@@ -35,7 +37,8 @@ public:
         const std::filesystem::path ours(path);
         for (int number = 1;; ++number) {
             const std::string name = shorten(ours.stem().string(), 180) + ".conflict-" +
-                                     std::to_string(number) + shorten(ours.extension().string(), 20);
+                                     std::to_string(number) +
+                                     shorten(ours.extension().string(), 20);
             const std::string kept = placeable ? (ours.parent_path() / name).string() : name;
             if (result_.contains(kept)) continue;
             merged.clashes[path] = kept;

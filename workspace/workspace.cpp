@@ -16,9 +16,13 @@ const Origins kNoOrigins;
 Workspace::Workspace(Location location, Quota quota, const Interrupt& interrupt)
     : location_(std::move(location)), interrupt_(interrupt), checkout_(location_.checkout, quota) {}
 
-const Tree& Workspace::tree() const { return store_ ? store_->tree() : kEmptyTree; }
+const Tree& Workspace::tree() const {
+    return store_ ? store_->tree() : kEmptyTree;
+}
 
-const Origins& Workspace::origins() const { return store_ ? store_->origins() : kNoOrigins; }
+const Origins& Workspace::origins() const {
+    return store_ ? store_->origins() : kNoOrigins;
+}
 
 Store& Workspace::open_store() {
     if (store_) return *store_;

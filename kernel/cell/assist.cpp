@@ -19,7 +19,8 @@ void add_summary(Glossary& glossary, const nlohmann::json& summary) {
     for (const auto& column : summary.value("columns", nlohmann::json::array())) {
         const std::string column_name = column.at("name"), type = column.at("type");
         text += fmt::format("\n  {}: {}", column_name, type);
-        glossary.emplace(column_name, fmt::format("{}: a column of {}, {}", column_name, name, type));
+        glossary.emplace(column_name,
+                         fmt::format("{}: a column of {}, {}", column_name, name, type));
     }
     glossary[name] = text;
 }
@@ -41,18 +42,21 @@ Glossary glossary_for(Session& session, std::string_view text, std::string_view 
     if (line.starts_with('%') && line.find(' ') == std::string_view::npos) return glossary;
     if (const Magic* magic = find_magic(line.substr(0, line.find(' ')))) {
         for (const auto word : split(magic->arguments, ' ')) {
-            if (word.starts_with("[--")) glossary[std::string(word.substr(1, word.find(']') - 1))] = help_on(*magic);
+            if (word.starts_with("[--"))
+                glossary[std::string(word.substr(1, word.find(']') - 1))] = help_on(*magic);
         }
     }
     for (const auto& [path, entry] : session.bench.refreshed_workspace().tree()) {
-        if (entry.kind != workspace::Kind::Folder) glossary[path] = path + ": " + human_size(entry.size);
+        if (entry.kind != workspace::Kind::Folder)
+            glossary[path] = path + ": " + human_size(entry.size);
     }
     add_host_files(glossary, session.folder, "");
     add_host_files(glossary, session.folder, line.substr(line.find_last_of(" \"'(") + 1));
     for (const auto& table : session.tables.relevant(session.bench, Mentions(text))) {
         add_summary(glossary, table);
     }
-    for (const auto& variable : session.bench.variables().summaries()) add_summary(glossary, variable);
+    for (const auto& variable : session.bench.variables().summaries())
+        add_summary(glossary, variable);
     return glossary;
 }
 
@@ -71,13 +75,15 @@ Completion complete(Session& session, std::string_view text, std::size_t cursor)
     const auto line = text.substr(first, cursor - first);
     const Glossary glossary = glossary_for(session, text, line);
     // Names may hold spaces and dots, so the longest stretch that begins one wins.
-    for (auto start = std::max(first, cursor - std::min(cursor, kMaxNameBytes)); start <= cursor; ++start) {
+    for (auto start = std::max(first, cursor - std::min(cursor, kMaxNameBytes)); start <= cursor;
+         ++start) {
         if (!starts_name(text, start)) continue;
         const std::string typed = lower(text.substr(start, cursor - start));
         Completion completion{{}, start};
         for (const auto& [name, meaning] : glossary) {
             if (name.starts_with('%') && (start != first || typed.empty())) continue;
-            const bool fits = lower(name).starts_with(typed) || (name.starts_with("%%") && name.substr(1).starts_with(typed));
+            const bool fits = lower(name).starts_with(typed) ||
+                              (name.starts_with("%%") && name.substr(1).starts_with(typed));
             if (fits && completion.matches.size() < kMaxMatches) completion.matches.push_back(name);
         }
         if (!completion.matches.empty()) return completion;

@@ -21,7 +21,8 @@ struct Job {
 /// How one run of code ended. Nothing of it lasts until it is committed.
 struct Attempt {
     std::optional<output::Failure> failure{};
-    bool code_at_fault = false;  ///< Other code might succeed; not so after an interrupt or a limit.
+    bool code_at_fault =
+        false;  ///< Other code might succeed; not so after an interrupt or a limit.
     int line = 0;
     Variables::Update variables{};
     std::vector<std::string> used{};

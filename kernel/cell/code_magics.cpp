@@ -49,7 +49,8 @@ Outcome show_code(const Call& call, const MagicCall& magic) {
 
 Outcome pin_code(const Call& call, const MagicCall& magic) {
     ProseRun& run = prose_run(call.session, magic);
-    Code code{run.code ? run.code->language : run.cell.language.value_or(Language::Python), magic.body};
+    Code code{run.code ? run.code->language : run.cell.language.value_or(Language::Python),
+              magic.body};
     if (trim(magic.body).empty()) {
         code = code_of(run);
     } else if (magic.body.starts_with("%%")) {

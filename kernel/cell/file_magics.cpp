@@ -18,7 +18,8 @@ std::string expand_home(const std::string& path) {
 std::vector<std::string> require_matching(const workspace::Tree& tree, const std::string& pattern) {
     auto paths = workspace::matching(tree, pattern);
     if (!paths.empty()) return paths;
-    throw Error("FileNotFoundError", "The workspace has no " + pattern + ". %files lists what it has.");
+    throw Error("FileNotFoundError",
+                "The workspace has no " + pattern + ". %files lists what it has.");
 }
 
 std::string local_time(std::int64_t nanoseconds) {
@@ -58,12 +59,14 @@ Outcome list_files(const Call& call, const MagicCall& magic) {
         if (entry.kind == Kind::File) {
             rows.push_back({path, human_size(entry.size), local_time(entry.modified_ns)});
         } else {
-            rows.push_back({path + (entry.kind == Kind::Link ? " → " + entry.target : "/"), "", ""});
+            rows.push_back(
+                {path + (entry.kind == Kind::Link ? " → " + entry.target : "/"), "", ""});
         }
     }
     std::string footer = counted(files, "file") + ", " + human_size(bytes);
     if (rows.size() < paths.size()) {
-        footer += fmt::format("; the first {} names are shown. Narrow it with %files GLOB", kMaxListed);
+        footer +=
+            fmt::format("; the first {} names are shown. Narrow it with %files GLOB", kMaxListed);
     }
     call.frontend.display(output::listing({"File", "Size", "Modified"}, rows, footer));
     return {};
@@ -107,12 +110,13 @@ Outcome export_files(const Call& call, const MagicCall& magic) {
             transfers.push_back({destination, path});
         }
     }
-    const auto written = workspace::export_files(workspace, transfers, magic.flags.contains("--force"),
-                                                 call.session.interrupt);
-    std::string text = written.size() == 1
-                           ? "Exported " + written[0].string() + "."
-                           : "Exported " + counted(written.size(), "file") + " to " + destination.string() + ".";
-    if (!left_out.empty()) text += " Links, and hidden files not named, stay behind: " + listed(left_out) + ".";
+    const auto written = workspace::export_files(
+        workspace, transfers, magic.flags.contains("--force"), call.session.interrupt);
+    std::string text = written.size() == 1 ? "Exported " + written[0].string() + "."
+                                           : "Exported " + counted(written.size(), "file") +
+                                                 " to " + destination.string() + ".";
+    if (!left_out.empty())
+        text += " Links, and hidden files not named, stay behind: " + listed(left_out) + ".";
     call.frontend.display(output::plain(text));
     return {};
 }

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <toml++/toml.h>
 #include <algorithm>
 #include <sstream>
-#include <toml++/toml.h>
 
 namespace bancada::cell {
 namespace {
@@ -20,10 +20,10 @@ std::string one_line(const Node& node) {
 
 /// On lines of its own, so that a diff shows it as typed. It gains a final newline.
 std::string block(const std::string& text) {
-    const bool literal = text.find("'''") == std::string::npos &&
-                         std::ranges::none_of(text, [](unsigned char c) {
-                             return (c < ' ' && c != '\n' && c != '\t') || c == 0x7F;
-                         });
+    const bool literal =
+        text.find("'''") == std::string::npos && std::ranges::none_of(text, [](unsigned char c) {
+            return (c < ' ' && c != '\n' && c != '\t') || c == 0x7F;
+        });
     return literal ? "'''\n" + text + "\n'''" : one_line(toml::value(text + "\n"));
 }
 
@@ -44,7 +44,8 @@ LockEntry read_entry(toml::node& node, const fs::path& file) {
     const toml::node_view row(node);
     const auto language = language_named(row["language"].value_or(""));
     if (!language || !row["text"].is_string() || !row["code"].is_string()) {
-        unreadable(file, node.source(), "a cell needs text, code, and a language that bancada runs");
+        unreadable(file, node.source(),
+                   "a cell needs text, code, and a language that bancada runs");
     }
     LockEntry entry{unblock(row["text"].value_or("")),
                     {*language, unblock(row["code"].value_or(std::string()))},

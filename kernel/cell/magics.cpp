@@ -25,9 +25,9 @@ Outcome show_help(const Call& call, const MagicCall& magic) {
     for (const Magic& row : magics()) {
         rows.push_back({usage_of(row), std::string(row.help), std::string(row.example)});
     }
-    call.frontend.display(output::listing(
-        {"Cell", "What it does", "Example"}, rows,
-        "A cell that fails changes no file or variable, unless it has --keep."));
+    call.frontend.display(
+        output::listing({"Cell", "What it does", "Example"}, rows,
+                        "A cell that fails changes no file or variable, unless it has --keep."));
     return {};
 }
 
@@ -35,13 +35,14 @@ const std::array kMagics{
     Magic{"%%python", "[--keep]", "Runs Python as written.", "%%python\nread_table('sales.csv')"},
     Magic{"%%node", "[--keep]", "Runs JavaScript on Node.js.", "%%node\n[1, 2].map(n => n * 2)"},
     Magic{"%%bash", "[--keep]", "Runs a Bash script.", "%%bash\ndisplay sales.csv"},
-    Magic{"%%ask", "[--model MODEL] [--lang LANGUAGE] [--keep]", "Prose, with options for this cell.",
-          "%%ask --lang bash\nCount the lines of sales.csv"},
+    Magic{"%%ask", "[--model MODEL] [--lang LANGUAGE] [--keep]",
+          "Prose, with options for this cell.", "%%ask --lang bash\nCount the lines of sales.csv"},
     Magic{"%model", "[PROVIDER/NAME]", "Shows or chooses the model.", "%model local/default",
           choose_model, 0, 1},
     Magic{"%code", "[CELL]", "Shows the code of the last prose cell, or of that number.", "%code 3",
           show_code, 0, 1},
-    Magic{"%pin", "[CELL]", "Locks a prose cell to the code on the next lines, or to the code it has.",
+    Magic{"%pin", "[CELL]",
+          "Locks a prose cell to the code on the next lines, or to the code it has.",
           "%pin 3\nprint(df.revenue.sum())", pin_code, 0, 1, true},
     Magic{"%regenerate", "[CELL]", "Asks the model again for a prose cell, and runs it.",
           "%regenerate", regenerate, 0, 1},
@@ -60,7 +61,9 @@ const std::array kMagics{
 
 }  // namespace
 
-std::span<const Magic> magics() { return kMagics; }
+std::span<const Magic> magics() {
+    return kMagics;
+}
 
 const Magic* find_magic(std::string_view name) {
     const auto found = std::ranges::find(kMagics, name, &Magic::name);
@@ -72,11 +75,12 @@ const Magic& require_magic(std::string_view name) {
     const auto stem = [](std::string_view full) {
         return lower(full.substr(std::min(full.find_first_not_of('%'), full.size()), 3));
     };
-    const auto near =
-        std::ranges::find_if(kMagics, [&](const Magic& row) { return stem(row.name) == stem(name); });
-    throw Error("UsageError",
-                fmt::format("There is no magic {}.{} %help lists them all.", shorten(name, 60),
-                            near == kMagics.end() ? "" : fmt::format(" Did you mean {}?", near->name)));
+    const auto near = std::ranges::find_if(
+        kMagics, [&](const Magic& row) { return stem(row.name) == stem(name); });
+    throw Error(
+        "UsageError",
+        fmt::format("There is no magic {}.{} %help lists them all.", shorten(name, 60),
+                    near == kMagics.end() ? "" : fmt::format(" Did you mean {}?", near->name)));
 }
 
 std::string usage_of(const Magic& magic) {

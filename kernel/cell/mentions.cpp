@@ -35,7 +35,8 @@ void collect(const fs::path& folder, const std::string& prefix, const Mentions& 
 
 }  // namespace
 
-Mentions::Mentions(std::string_view text, bool shell) : text_(" " + lower(text) + "  "), shell_(shell) {}
+Mentions::Mentions(std::string_view text, bool shell)
+    : text_(" " + lower(text) + "  "), shell_(shell) {}
 
 bool Mentions::names(const std::string& path) const {
     const std::string name = lower(path);
@@ -47,10 +48,12 @@ bool Mentions::names(const std::string& path) const {
             if (before.ends_with(here)) before.remove_suffix(here.size());
         }
         const bool whole = !continues_name(before.back()) && before.back() != '.' &&
-                           !continues_name(after[0]) && !(after[0] == '.' && continues_name(after[1]));
+                           !continues_name(after[0]) &&
+                           !(after[0] == '.' && continues_name(after[1]));
         const bool quoted = before.back() == after[0] &&
                             std::string_view("\"'`").find(after[0]) != std::string_view::npos;
-        if (whole && (shell_ || quoted || name.find_first_of("./") != std::string::npos)) return true;
+        if (whole && (shell_ || quoted || name.find_first_of("./") != std::string::npos))
+            return true;
     }
     return false;
 }
@@ -70,7 +73,8 @@ std::vector<std::string> import_named(workspace::Workspace& workspace, const fs:
         const workspace::Transfer transfer{folder / path, path, true};
         std::error_code gone;
         if (fs::is_regular_file(transfer.host, gone) &&
-            workspace::changed_on_host(workspace, transfer, interrupt) && is_importable(folder, path)) {
+            workspace::changed_on_host(workspace, transfer, interrupt) &&
+            is_importable(folder, path)) {
             transfers.push_back(transfer);
         }
     }

@@ -44,7 +44,8 @@ Cell parse_cell_magic(const Magic& magic, const std::vector<std::string>& words,
         if (equals == std::string::npos && i + 1 == words.size()) {
             misuse(magic, option + " needs a value.");
         }
-        const std::string value = equals == std::string::npos ? words[++i] : words[i].substr(equals + 1);
+        const std::string value =
+            equals == std::string::npos ? words[++i] : words[i].substr(equals + 1);
         if (option == "--model") {
             cell.model = value;
         } else if (!(cell.language = language_named(value))) {

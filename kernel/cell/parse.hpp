@@ -10,8 +10,8 @@ namespace bancada::cell {
 
 /// Prose or literal code.
 struct Cell {
-    std::string text;                    ///< As typed, with its magic line; what the lock records.
-    std::string body{};                  ///< The words or the code.
+    std::string text;    ///< As typed, with its magic line; what the lock records.
+    std::string body{};  ///< The words or the code.
     bool literal = false;
     std::optional<Language> language{};  ///< Always set for literal code.
     std::string model{};

@@ -13,7 +13,8 @@ using nlohmann::json;
 constexpr std::size_t kMaxListed = 100;
 
 json first_of(const std::vector<std::string>& paths) {
-    return std::vector(paths.begin(), paths.begin() + std::min<long>(std::ssize(paths), kMaxListed));
+    return std::vector(paths.begin(),
+                       paths.begin() + std::min<long>(std::ssize(paths), kMaxListed));
 }
 
 std::string cost_text(const std::optional<double>& dollars) {

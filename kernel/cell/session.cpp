@@ -22,8 +22,10 @@ std::optional<output::Failure> execute(const Call& call) {
             std::optional<output::Failure> failure;
             if (const auto* magic = std::get_if<MagicCall>(&step)) {
                 failure = require_magic(magic->name).run(call, *magic);
-            } else if (const Cell& cell = std::get<Cell>(step); cell.literal || call.request.from_user) {
-                failure = run_cell(call, cell, call.session.trail.arrive(cell.text, call.request.identity));
+            } else if (const Cell& cell = std::get<Cell>(step);
+                       cell.literal || call.request.from_user) {
+                failure = run_cell(call, cell,
+                                   call.session.trail.arrive(cell.text, call.request.identity));
             } else {
                 call.frontend.display(output::notice(
                     "Not run: a request that is kept out of the history never reaches a model."));

@@ -11,12 +11,14 @@ constexpr std::size_t kMaxEmbeddedBytes = 3 * output::kMaxDownloadBytes;
 
 bool is_incidental(const std::string& path) {
     const std::string rooted = "/" + path;
-    return rooted.find("/.") != std::string::npos || rooted.find("/__pycache__/") != std::string::npos;
+    return rooted.find("/.") != std::string::npos ||
+           rooted.find("/__pycache__/") != std::string::npos;
 }
 
 /// JSON and plain text read better as they are written.
 bool previews_as_table(const std::string& path) {
-    return Tables::is_table(path) && !lower(path).ends_with(".json") && !lower(path).ends_with(".txt");
+    return Tables::is_table(path) && !lower(path).ends_with(".json") &&
+           !lower(path).ends_with(".txt");
 }
 
 }  // namespace
@@ -64,10 +66,11 @@ void show_commit(const Call& call, const workspace::Committed& committed) {
     }
 
     std::vector<std::string> paths;
-    std::ranges::copy_if(committed.written, std::back_inserter(paths), [&](const std::string& path) {
-        return !is_incidental(path) && !committed.clashes.contains(path) &&
-               call.session.bench.workspace().tree().contains(path);
-    });
+    std::ranges::copy_if(committed.written, std::back_inserter(paths),
+                         [&](const std::string& path) {
+                             return !is_incidental(path) && !committed.clashes.contains(path) &&
+                                    call.session.bench.workspace().tree().contains(path);
+                         });
     if (paths.size() > kMaxShown) {
         say("The cell wrote " + counted(paths.size(), "file") + "; the first " +
             std::to_string(kMaxShown) + " are shown. %files lists them all.");

@@ -9,8 +9,9 @@ constexpr std::size_t kMaxNamed = 10, kMaxNewest = 4;
 
 bool Tables::is_table(const std::string& path) {
     static const std::set<std::string> extensions{
-        ".csv",  ".tsv",   ".txt",    ".xlsx",    ".xlsm",    ".xls",    ".xlsb",    ".ods", ".json",
-        ".jsonl", ".ndjson", ".parquet", ".feather", ".sqlite", ".sqlite3", ".db",     ".gz",  ".zip"};
+        ".csv",     ".tsv",    ".txt",     ".xlsx",  ".xlsm",   ".xls",
+        ".xlsb",    ".ods",    ".json",    ".jsonl", ".ndjson", ".parquet",
+        ".feather", ".sqlite", ".sqlite3", ".db",    ".gz",     ".zip"};
     return extensions.contains(fs::path(lower(path)).extension());
 }
 
@@ -34,8 +35,9 @@ std::vector<nlohmann::json> Tables::describe(Bench& bench, const std::vector<std
         for (std::size_t i = 0; i < unknown.size(); ++i) {
             nlohmann::json summary = i < found.size() ? found.at(i) : nlohmann::json::object();
             summary["name"] = unknown[i];
-            known_[unknown[i]] = {workspace::entry_at(tree, unknown[i]).value_or(workspace::Entry()),
-                                  std::move(summary)};
+            known_[unknown[i]] = {
+                workspace::entry_at(tree, unknown[i]).value_or(workspace::Entry()),
+                std::move(summary)};
         }
     }
     std::vector<nlohmann::json> summaries;

@@ -7,7 +7,9 @@
 namespace bancada::cell {
 namespace {
 
-std::string short_hash(const std::string& text) { return sha256_hex(text).substr(0, 12); }
+std::string short_hash(const std::string& text) {
+    return sha256_hex(text).substr(0, 12);
+}
 
 /// What is not known on one side cannot differ.
 bool may_be_same(const std::string& a, const std::string& b) {
@@ -18,7 +20,8 @@ bool may_be_same(const std::string& a, const std::string& b) {
 
 Visit Trail::arrive(const std::string& text, const CellIdentity& identity) {
     const std::string hash = short_hash(text);
-    const bool same_cell_again = identity.id == last_id_ && (hash == last_hash_ || !last_id_.empty());
+    const bool same_cell_again =
+        identity.id == last_id_ && (hash == last_hash_ || !last_id_.empty());
     if (!same_cell_again) last_after_ = last_hash_;
     last_hash_ = hash;
     last_id_ = identity.id;
@@ -36,9 +39,9 @@ const Trail::Claim* Trail::claim_on(const LockEntry& entry) const {
     return claim == claims_.end() ? nullptr : &*claim;
 }
 
-std::optional<LockEntry> Trail::choose(const Visit& visit, const std::vector<LockEntry>& entries,
-                                       bool names_a_file, bool frozen,
-                                       const std::function<bool(const std::string&)>& has_variable) {
+std::optional<LockEntry> Trail::choose(
+    const Visit& visit, const std::vector<LockEntry>& entries, bool names_a_file, bool frozen,
+    const std::function<bool(const std::string&)>& has_variable) {
     const Place& here = visit.place;
     // Lower is surer; 0 is no match.
     const auto rank = [&](const LockEntry& entry) {

@@ -13,8 +13,8 @@ Outcome list_variables(const Call& call, const MagicCall&) {
     }
     std::ranges::sort(rows);
     call.frontend.display(rows.empty() ? output::plain("There are no variables.")
-                                       : output::listing({"Name", "Language", "Type", "Holds"}, rows,
-                                                         counted(rows.size(), "variable")));
+                                       : output::listing({"Name", "Language", "Type", "Holds"},
+                                                         rows, counted(rows.size(), "variable")));
     return {};
 }
 

@@ -11,7 +11,9 @@ namespace {
 using nlohmann::json;
 
 /// Names that no program could use, such as "(settings)", hold a runner's own state.
-bool is_internal(const std::string& name) { return name.starts_with('('); }
+bool is_internal(const std::string& name) {
+    return name.starts_with('(');
+}
 
 std::string blob_name(const std::string& name) {
     if (name.size() != 16 || name.find_first_not_of("0123456789abcdef") != std::string::npos) {
@@ -56,7 +58,8 @@ Variables::Update Variables::read_update(Language language, const json& report) 
 void Variables::forget(Language language, const std::set<std::string>& names) {
     for (Group& group : groups_) {
         if (group.language != language) continue;
-        std::erase_if(group.summaries, [&](const auto& named) { return names.contains(named.first); });
+        std::erase_if(group.summaries,
+                      [&](const auto& named) { return names.contains(named.first); });
     }
     std::erase_if(groups_, [](const Group& group) { return group.summaries.empty(); });
 }
@@ -68,7 +71,8 @@ void Variables::apply(const Update& update) {
 
 std::vector<std::string> Variables::drop(const std::vector<std::string>& names) {
     std::vector<std::string> unknown;
-    std::ranges::copy_if(names, std::back_inserter(unknown), [&](auto& name) { return !has(name); });
+    std::ranges::copy_if(names, std::back_inserter(unknown),
+                         [&](auto& name) { return !has(name); });
     if (!unknown.empty()) return unknown;
     for (const auto language : {Language::Python, Language::JavaScript}) {
         forget(language, {names.begin(), names.end()});
@@ -125,7 +129,8 @@ std::vector<json> Variables::summaries() const {
 }
 
 bool Variables::has(const std::string& name) const {
-    return std::ranges::any_of(groups_, [&](auto& group) { return group.summaries.contains(name); });
+    return std::ranges::any_of(groups_,
+                               [&](auto& group) { return group.summaries.contains(name); });
 }
 
 }  // namespace bancada::cell

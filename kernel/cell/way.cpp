@@ -55,8 +55,9 @@ private:
     std::optional<LockEntry> lock_hit() {
         const auto entries = session_.lock.find(cell_.text);
         if (entries.empty()) return std::nullopt;
-        const bool names_a_file = std::ranges::any_of(
-            session_.bench.workspace().tree(), [&](auto& file) { return mentions_.names(file.first); });
+        const bool names_a_file =
+            std::ranges::any_of(session_.bench.workspace().tree(),
+                                [&](auto& file) { return mentions_.names(file.first); });
         const Variables& variables = session_.bench.variables();
         return session_.trail.choose(visit_, entries, names_a_file, session_.settings.frozen,
                                      [&](const std::string& name) { return variables.has(name); });
@@ -81,10 +82,12 @@ private:
         std::erase_if(context.tables, [](auto& table) { return !table.contains("kind"); });
         for (const auto& [path, entry] : session_.bench.workspace().tree()) {
             const auto is_this = [&path](auto& table) { return table.at("name") == path; };
-            if (entry.kind == workspace::Kind::Folder || std::ranges::any_of(context.tables, is_this)) {
+            if (entry.kind == workspace::Kind::Folder ||
+                std::ranges::any_of(context.tables, is_this)) {
                 continue;
             }
-            context.files.insert(mentions_.names(path) ? context.files.begin() : context.files.end(), path);
+            context.files.insert(
+                mentions_.names(path) ? context.files.begin() : context.files.end(), path);
         }
         return context;
     }

@@ -34,7 +34,8 @@ public:
         out.display = out.update = out.result = [this](const auto& display) { show(display); };
         out.error = [this](const output::Failure& failure) {
             for (const auto& line : failure.traceback) write(std::cerr, line + "\n");
-            if (failure.traceback.empty()) write(std::cerr, failure.name + ": " + failure.message + "\n");
+            if (failure.traceback.empty())
+                write(std::cerr, failure.name + ": " + failure.message + "\n");
         };
         return out;
     }
@@ -67,7 +68,8 @@ private:
 
 int ask(const std::string& text) {
     static Interrupt interrupt;
-    // Stopping this way wipes the opened workspace. `request` only sets a flag and writes to a file.
+    // Stopping this way wipes the opened workspace. `request` only sets a flag and writes to a
+    // file.
     for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
         std::signal(signal, [](int) { interrupt.request(); });
     }

@@ -21,7 +21,8 @@ std::string try_sandbox(Settings settings) {
     output::Frontend frontend;
     std::string printed;
     frontend.stream = [&](const char*, const std::string& text) { printed += text; };
-    const auto attempt = bench.run({{Language::Bash, "python --version; echo Node.js $(node --version)"}}, frontend);
+    const auto attempt =
+        bench.run({{Language::Bash, "python --version; echo Node.js $(node --version)"}}, frontend);
     if (attempt.failure) throw std::runtime_error(attempt.failure->message);
     std::ranges::replace(printed, '\n', ' ');
     return "runs " + printed;

@@ -8,9 +8,11 @@
 namespace bancada::cli {
 
 int install(const std::string& prefix) {
-    const std::string user_data = environment("XDG_DATA_HOME", environment("HOME") + "/.local/share");
-    const fs::path jupyter = prefix.empty() ? environment("JUPYTER_DATA_DIR", user_data + "/jupyter")
-                                            : prefix + "/share/jupyter";
+    const std::string user_data =
+        environment("XDG_DATA_HOME", environment("HOME") + "/.local/share");
+    const fs::path jupyter = prefix.empty()
+                                 ? environment("JUPYTER_DATA_DIR", user_data + "/jupyter")
+                                 : prefix + "/share/jupyter";
     const fs::path source = share_folder().parent_path() / "jupyter/kernels/bancada";
     const fs::path target = fs::absolute(jupyter / "kernels/bancada");
     fs::create_directories(target);
@@ -18,7 +20,8 @@ int install(const std::string& prefix) {
         std::string content = read_file(file.path());
         if (file.path().filename() == "kernel.json") {
             auto spec = nlohmann::ordered_json::parse(content);
-            spec["argv"][0] = fs::read_symlink("/proc/self/exe").string();  // VS Code has no PATH to it
+            spec["argv"][0] =
+                fs::read_symlink("/proc/self/exe").string();  // VS Code has no PATH to it
             content = spec.dump(2) + "\n";
         }
         replace_file(target / file.path().filename(), content);

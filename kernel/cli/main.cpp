@@ -14,7 +14,9 @@ int main(int argc, char** argv) try {
     bool runsc_only = false;
 
     auto* kernel = app.add_subcommand("kernel", "Run the kernel; Jupyter does this");
-    kernel->add_option("-f", connection_file, "The connection file")->required()->check(CLI::ExistingFile);
+    kernel->add_option("-f", connection_file, "The connection file")
+        ->required()
+        ->check(CLI::ExistingFile);
     kernel->allow_extras();  // some front ends add ipykernel's options
     auto* ask = app.add_subcommand("ask", "Run one cell in this folder and print its outputs");
     ask->add_option("text", text, "The cell: prose, code or a magic")->required();

@@ -16,7 +16,8 @@ std::string InputPrompt::ask(xeus::xinterpreter& interpreter, const std::string&
     interpreter.register_input_handler([&](const std::string& reply) { value = reply; });
     waiting_ = true;
     // A mark with no interrupt is left over from one that came too late.
-    while (value == cancel_mark_ && !interrupt.requested()) interpreter.input_request(prompt, password);
+    while (value == cancel_mark_ && !interrupt.requested())
+        interpreter.input_request(prompt, password);
     waiting_ = false;
     interpreter.register_input_handler(nullptr);
     interrupt.throw_if_requested();
@@ -29,13 +30,15 @@ void InputPrompt::cancel() const {
     const std::string content = nl::json{{"value", cancel_mark_}}.dump();
     const std::string signature = to_hex(hmac_sha256(connection_.m_key, header + "{}{}" + content));
     zmq::multipart_t message;
-    for (const auto& part : std::array<std::string, 6>{"<IDS|MSG>", signature, header, "{}", "{}", content}) {
+    for (const auto& part :
+         std::array<std::string, 6>{"<IDS|MSG>", signature, header, "{}", "{}", content}) {
         message.addstr(part);
     }
     zmq::context_t context;
     zmq::socket_t socket(context, zmq::socket_type::dealer);
     socket.set(zmq::sockopt::linger, 1000);
-    const std::string ip = connection_.m_ip == "0.0.0.0" || connection_.m_ip == "*" ? "127.0.0.1" : connection_.m_ip;
+    const std::string ip =
+        connection_.m_ip == "0.0.0.0" || connection_.m_ip == "*" ? "127.0.0.1" : connection_.m_ip;
     socket.connect(xeus::get_end_point(connection_.m_transport, ip, connection_.m_stdin_port));
     message.send(socket);
 }

@@ -36,10 +36,13 @@ std::size_t byte_at(const std::string& text, int characters) {
 
 int character_at(const std::string& text, std::size_t byte) {
     const auto before = std::string_view(text).substr(0, byte);
-    return static_cast<int>(std::ssize(before) - std::ranges::count_if(before, is_utf8_continuation));
+    return static_cast<int>(std::ssize(before) -
+                            std::ranges::count_if(before, is_utf8_continuation));
 }
 
-void log(const std::exception& error) { std::cerr << "bancada: " << error.what() << '\n'; }
+void log(const std::exception& error) {
+    std::cerr << "bancada: " << error.what() << '\n';
+}
 
 }  // namespace
 
@@ -79,8 +82,12 @@ output::Frontend Interpreter::frontend(int number, const xeus::execute_request_c
     if (config.silent) return out;
     out.stream = [this](const char* name, const std::string& text) { publish_stream(name, text); };
     out.display = [this](const Display& d) { display_data(d.data, d.metadata, transient(d)); };
-    out.update = [this](const Display& d) { update_display_data(d.data, d.metadata, transient(d)); };
-    out.result = [this, number](const Display& d) { publish_execution_result(number, d.data, d.metadata); };
+    out.update = [this](const Display& d) {
+        update_display_data(d.data, d.metadata, transient(d));
+    };
+    out.result = [this, number](const Display& d) {
+        publish_execution_result(number, d.data, d.metadata);
+    };
     out.clear = [this](bool wait) { clear_output(wait); };
     out.error = [this](const output::Failure& failure) {
         publish_execution_error(failure.name, failure.message, traceback_of(failure));
@@ -93,15 +100,18 @@ output::Frontend Interpreter::frontend(int number, const xeus::execute_request_c
     return out;
 }
 
-void Interpreter::execute_request_impl(send_reply_callback reply, int number, const std::string& code,
-                                       xeus::execute_request_config config, nl::json) {
+void Interpreter::execute_request_impl(send_reply_callback reply, int number,
+                                       const std::string& code, xeus::execute_request_config config,
+                                       nl::json) {
     if (shell_.current().aborted) return reply({{"status", "aborted"}});
     output::Frontend out = frontend(number, config);
     std::optional<output::Failure> failure;
     try {
         const std::lock_guard lock(busy_);
-        failure = cell::execute(
-            {session(), {code, number, identify(shell_.current().cell_id), config.store_history}, out});
+        failure =
+            cell::execute({session(),
+                           {code, number, identify(shell_.current().cell_id), config.store_history},
+                           out});
     } catch (const std::exception&) {
         failure = cell::report_exception(out);
     }
@@ -144,8 +154,8 @@ nl::json Interpreter::is_complete_request_impl(const std::string& code) {
 }
 
 nl::json Interpreter::kernel_info_request_impl() {
-    return xeus::create_info_reply("bancada", version(), "plaintext", version(), "text/plain", ".txt",
-                                   "text", std::string("text/plain"), "",
+    return xeus::create_info_reply("bancada", version(), "plaintext", version(), "text/plain",
+                                   ".txt", "text", std::string("text/plain"), "",
                                    "bancada: write what you want done. %help says more.");
 }
 

@@ -26,8 +26,8 @@ Fd capture_signals() {
 }
 
 [[noreturn]] void watch(const Fd& signals, Interpreter& interpreter) {
-    const Fd parent = watch_process(static_cast<pid_t>(
-        std::strtol(environment("JPY_PARENT_PID", "0").c_str(), nullptr, 10)));
+    const Fd parent = watch_process(
+        static_cast<pid_t>(std::strtol(environment("JPY_PARENT_PID", "0").c_str(), nullptr, 10)));
     std::array<pollfd, 2> waits{{{signals.get(), POLLIN, 0}, {parent.get(), POLLIN, 0}}};
     while (waits[1].revents == 0) {
         signalfd_siginfo signal{};

@@ -28,16 +28,22 @@ void ShellRunner::run_impl() {
 }
 
 void ShellRunner::dispatch(xeus::xmessage message, bool aborted) {
-    if (message.header().value("msg_type", "") != "execute_request" || !message.content().is_object()) {
+    if (message.header().value("msg_type", "") != "execute_request" ||
+        !message.content().is_object()) {
         return notify_shell_listener(std::move(message));
     }
     nl::json content = message.content(), metadata = message.metadata();
     const nl::json id = metadata.is_object() ? metadata["cellId"] : nl::json();
-    current_ = {id.is_string() ? id.get<std::string>() : "", content["stop_on_error"] != false, aborted};
+    current_ = {id.is_string() ? id.get<std::string>() : "", content["stop_on_error"] != false,
+                aborted};
     content["stop_on_error"] = false;
     if (aborted) content["silent"] = true;  // so that it takes no number
-    notify_shell_listener({message.identities(), message.header(), message.parent_header(),
-                           std::move(metadata), std::move(content), {}});
+    notify_shell_listener({message.identities(),
+                           message.header(),
+                           message.parent_header(),
+                           std::move(metadata),
+                           std::move(content),
+                           {}});
 }
 
 }  // namespace bancada::jupyter

@@ -24,7 +24,8 @@ std::optional<CodeBlock> find_code_block(std::string_view reply) {
             // Models also open a fence at the end of a sentence.
             const auto start = bare.starts_with("~~~") ? 0 : bare.find("```");
             if (start == std::string_view::npos) continue;
-            const auto info = trim(bare.substr(start + run_length(bare.substr(start), bare[start])));
+            const auto info =
+                trim(bare.substr(start + run_length(bare.substr(start), bare[start])));
             const auto language = language_named(info.substr(0, info.find(' ')));
             if (info.find('`') != std::string_view::npos || (start > 0 && !language)) continue;
             fence = bare.substr(start, run_length(bare.substr(start), bare[start]));

@@ -14,7 +14,8 @@ constexpr std::size_t kMaxKeptBody = 4 * MiB;
 
 /// cpr's own Get and Post look for a reason to stop only once a second.
 CURLcode perform(CURL* handle, const Interrupt& interrupt) {
-    const std::unique_ptr<CURLM, CURLMcode (*)(CURLM*)> multi(curl_multi_init(), curl_multi_cleanup);
+    const std::unique_ptr<CURLM, CURLMcode (*)(CURLM*)> multi(curl_multi_init(),
+                                                              curl_multi_cleanup);
     curl_multi_add_handle(multi.get(), handle);
     int running = 1;
     while (curl_multi_perform(multi.get(), &running) == CURLM_OK && running > 0 &&

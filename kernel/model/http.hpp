@@ -31,6 +31,7 @@ struct HttpResponse {
 using BodySink = std::function<void(long status, std::string_view bytes)>;
 
 /// Gives a successful response's body to `sink` as it comes. Stops at once when interrupted.
-HttpResponse send(const HttpRequest& request, const Interrupt& interrupt, const BodySink& sink = {});
+HttpResponse send(const HttpRequest& request, const Interrupt& interrupt,
+                  const BodySink& sink = {});
 
 }  // namespace bancada::model

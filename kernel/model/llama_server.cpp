@@ -32,10 +32,11 @@ LlamaServer::LlamaServer(const fs::path& program, const fs::path& weights, const
     while (!send({.url = std::string(kUrl) + "/health", .unix_socket = socket_}, interrupt).ok()) {
         if (!running()) {
             const std::string log = read_file(folder / "log");
-            throw Error("ModelError",
-                        "llama-server could not load " + weights.string() +
-                            ". Check the free memory, or delete the file to get it anew. It said:\n" +
-                            log.substr(log.size() - std::min<std::size_t>(log.size(), 1000)));
+            throw Error(
+                "ModelError",
+                "llama-server could not load " + weights.string() +
+                    ". Check the free memory, or delete the file to get it anew. It said:\n" +
+                    log.substr(log.size() - std::min<std::size_t>(log.size(), 1000)));
         }
         interrupt.sleep(std::chrono::milliseconds(100));
     }

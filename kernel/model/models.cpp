@@ -7,16 +7,18 @@
 namespace bancada::model {
 namespace {
 
-std::string after_provider(const std::string& name) { return name.substr(name.find('/') + 1); }
+std::string after_provider(const std::string& name) {
+    return name.substr(name.find('/') + 1);
+}
 
 Endpoint hosted_endpoint(const std::string& name) {
     std::vector<std::string> known{"local"};
     for (const auto& provider : catalogue().providers) {
         known.push_back(provider.name);
         if (!name.starts_with(provider.name + "/") || after_provider(name).empty()) continue;
-        Endpoint endpoint{environment(provider.url_variable, provider.base_url), after_provider(name),
-                          std::string(trim(environment(provider.key_variable))),
-                          provider.key_variable};
+        Endpoint endpoint{
+            environment(provider.url_variable, provider.base_url), after_provider(name),
+            std::string(trim(environment(provider.key_variable))), provider.key_variable};
         if (endpoint.base_url.ends_with('/')) endpoint.base_url.pop_back();
         if (endpoint.key.empty() && endpoint.base_url == provider.base_url) {
             throw Error("ModelError", name + " needs a key. Set " + provider.key_variable +
@@ -61,7 +63,8 @@ Answer Models::ask(const std::string& name, const Conversation& conversation,
         progress.status("Asking " + name + "…");
         return {name, complete(hosted_endpoint(name), conversation, progress, interrupt)};
     }
-    if (!server_ || requested_ != name || !server_->running()) start_local(name, progress, interrupt);
+    if (!server_ || requested_ != name || !server_->running())
+        start_local(name, progress, interrupt);
     progress.status("Asking " + serving_ + "…");
     Reply reply = complete(server_->endpoint(), conversation, progress, interrupt);
     reply.usage.dollars = 0.0;

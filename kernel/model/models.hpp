@@ -8,7 +8,9 @@
 namespace bancada::model {
 
 /// Only a model on this machine may see values from the user's data.
-inline bool is_local(const std::string& name) { return name.starts_with("local/"); }
+inline bool is_local(const std::string& name) {
+    return name.starts_with("local/");
+}
 
 /// Throws unless `name` is `provider/name` for a provider that is known and has what it needs.
 void check_model(const std::string& name);

@@ -38,12 +38,14 @@ bool worth_retrying(const HttpResponse& response) {
 [[noreturn]] void explain(const Endpoint& endpoint, const HttpResponse& response) {
     const std::string server = endpoint.unix_socket.empty() ? endpoint.base_url : "llama-server";
     if (!response.failure.empty()) {
-        throw Error("ModelError", fmt::format("The connection to {} failed ({}). Nothing ran. Check "
-                                              "the address and the network, then run the cell again.",
-                                              server, response.failure));
+        throw Error("ModelError",
+                    fmt::format("The connection to {} failed ({}). Nothing ran. Check "
+                                "the address and the network, then run the cell again.",
+                                server, response.failure));
     }
     std::string said = error_message(parse_shallow(response.body), response.body);
-    if (const auto at = said.find(endpoint.key); endpoint.key.size() > 8 && at != std::string::npos) {
+    if (const auto at = said.find(endpoint.key);
+        endpoint.key.size() > 8 && at != std::string::npos) {
         said.replace(at, endpoint.key.size(), "[key]");
     }
     std::string advice = "Run the cell again, or choose another model with %model.";

@@ -18,7 +18,8 @@ constexpr std::size_t kHistoryBytes = 3000, kTableBytes = 5000, kVariableBytes =
 constexpr std::size_t kMaxFiles = 30, kErrorBytes = 400;
 
 std::string quoted(const json& text) {
-    return json(shorten(text.get<std::string>(), 100)).dump(-1, ' ', false, json::error_handler_t::replace);
+    return json(shorten(text.get<std::string>(), 100))
+        .dump(-1, ' ', false, json::error_handler_t::replace);
 }
 
 std::string columns_of(const json& summary, bool with_examples, std::size_t budget) {
@@ -31,7 +32,8 @@ std::string columns_of(const json& summary, bool with_examples, std::size_t budg
         if (const int missing = column.value("missing", 0); missing > 0) {
             text += fmt::format(", {} missing", missing);
         }
-        if (const auto examples = column.value("examples", ""); with_examples && !examples.empty()) {
+        if (const auto examples = column.value("examples", "");
+            with_examples && !examples.empty()) {
             text += ", like " + shorten(examples, 100);
         }
     }
@@ -64,12 +66,13 @@ json describe_all(const std::vector<json>& summaries, bool share_values, std::si
 }
 
 std::string request_text(const Context& context) {
-    return render("prompts/request.txt",
-                  {{"words", context.words},
-                   {"language", context.language ? tag_of(*context.language) : ""},
-                   {"tables", describe_all(context.tables, context.share_values, kTableBytes)},
-                   {"variables", describe_all(context.variables, context.share_values, kVariableBytes)},
-                   {"files", listed(context.files, kMaxFiles)}});
+    return render(
+        "prompts/request.txt",
+        {{"words", context.words},
+         {"language", context.language ? tag_of(*context.language) : ""},
+         {"tables", describe_all(context.tables, context.share_values, kTableBytes)},
+         {"variables", describe_all(context.variables, context.share_values, kVariableBytes)},
+         {"files", listed(context.files, kMaxFiles)}});
 }
 
 void add_examples(Conversation& conversation) {
@@ -94,7 +97,8 @@ Conversation first_prompt(const Context& context) {
     std::size_t bytes = 0;
     for (auto turn = context.earlier.rbegin(); turn != context.earlier.rend(); ++turn) {
         const Code code{turn->code.language, shorten(turn->code.source, kHistoryBytes / 2)};
-        const std::string words = render("prompts/earlier.txt", {{"words", shorten(turn->words, 600)}});
+        const std::string words =
+            render("prompts/earlier.txt", {{"words", shorten(turn->words, 600)}});
         if ((bytes += words.size() + code.source.size()) > kHistoryBytes) break;
         recent.insert(recent.begin(), {{"user", words}, {"assistant", fenced(code)}});
     }

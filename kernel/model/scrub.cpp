@@ -14,7 +14,8 @@ std::vector<std::string_view> runs_of(std::string_view text) {
     std::vector<std::string_view> runs;
     while (!text.empty()) {
         const bool word = is_word_byte(text[0]);
-        const auto end = std::ranges::find_if(text, [&](char c) { return is_word_byte(c) != word; });
+        const auto end =
+            std::ranges::find_if(text, [&](char c) { return is_word_byte(c) != word; });
         runs.push_back(text.substr(0, end - text.begin()));
         text.remove_prefix(runs.back().size());
     }

@@ -41,14 +41,15 @@ fs::path install_converter(const fs::path& cache, const Progress& progress,
 void convert(const fs::path& source, const fs::path& output, const fs::path& cache,
              const Progress& progress, const Interrupt& interrupt) {
     const fs::path prefix = install_converter(cache, progress, interrupt);
-    const auto result = run_program(
-        {{prefix / "bin/python", "-I", prefix / "bin/convert_hf_to_gguf.py", source, "--outtype",
-          kQuantisation, "--outfile", output}},
-        interrupt, [&] { progress.status("Converting the model to GGUF (once)…"); });
+    const auto result =
+        run_program({{prefix / "bin/python", "-I", prefix / "bin/convert_hf_to_gguf.py", source,
+                      "--outtype", kQuantisation, "--outfile", output}},
+                    interrupt, [&] { progress.status("Converting the model to GGUF (once)…"); });
     if (result.status != 0) {
-        throw Error("ModelError", "llama.cpp's converter failed. Check the free disk space and run "
-                                  "the cell again, or choose another model with %model. It said:\n" +
-                                      result.output);
+        throw Error("ModelError",
+                    "llama.cpp's converter failed. Check the free disk space and run "
+                    "the cell again, or choose another model with %model. It said:\n" +
+                        result.output);
     }
     fsync(open_file(output, O_RDONLY).get());
 }
@@ -65,7 +66,8 @@ void fetch(const std::string& repository, const fs::path& target, const fs::path
         throw NotServed("it has no weights that llama.cpp can use");
     }
 
-    const fs::path folder = target.parent_path() / ("download-" + sha256_hex(repository).substr(0, 16));
+    const fs::path folder =
+        target.parent_path() / ("download-" + sha256_hex(repository).substr(0, 16));
     fs::create_directories(folder);
     const Fd lock = lock_path(target.parent_path(), &interrupt);
     if (fs::exists(target)) return;  // another kernel got it meanwhile
@@ -106,8 +108,9 @@ Weights obtain_weights(const std::vector<LocalModel>& tiers, const fs::path& cac
             continue;
         }
         if (!refused.empty()) {
-            progress.notice("The model hub did not serve " + listed(refused) + ". Using the smaller local/" +
-                            model.name + " instead; it makes more mistakes.");
+            progress.notice("The model hub did not serve " + listed(refused) +
+                            ". Using the smaller local/" + model.name +
+                            " instead; it makes more mistakes.");
         }
         return {model.name, file};
     }

@@ -94,8 +94,8 @@ void Relay::show(const json& frame) {
     }
     ++on_screen_;
     for (const auto& value : display.data) {
-        display_bytes_ += value.is_string() ? value.get_ref<const std::string&>().size()
-                                            : value.dump().size();
+        display_bytes_ +=
+            value.is_string() ? value.get_ref<const std::string&>().size() : value.dump().size();
     }
     (type == "result" ? frontend_.result : frontend_.display)(display);
 }
@@ -108,7 +108,8 @@ void Relay::finish() {
     for (const Channel& channel : channels_) {
         if (channel.over <= kTailBytes) continue;
         frontend_.display(notice(fmt::format(
-            "Output was truncated: {} passed the limit of {}, so {} were left out. Its end follows. "
+            "Output was truncated: {} passed the limit of {}, so {} were left out. Its end "
+            "follows. "
             "To keep it all, write it to a file.",
             channel.name, human_size(kMaxStreamBytes), human_size(channel.over - kTailBytes))));
         frontend_.stream(channel.name, channel.tail);

@@ -20,7 +20,8 @@ Names names(std::string_view list) {
 
 const Names kTags = names(
     "a abbr b blockquote br caption cite code col colgroup dd del details div dl dt em figcaption "
-    "figure h1 h2 h3 h4 h5 h6 hr i img ins kbd li mark ol p pre progress q s samp small span strong "
+    "figure h1 h2 h3 h4 h5 h6 hr i img ins kbd li mark ol p pre progress q s samp small span "
+    "strong "
     "sub summary sup table tbody td tfoot th thead tr u ul var");
 const Names kVoidTags = names("br col hr img");
 /// Any other tag is dropped but its text is kept; these hold no text meant for reading.
@@ -79,10 +80,10 @@ std::string safe_style(std::string_view style) {
 std::string safe_attribute(std::string_view tag, std::string_view name, std::string_view value) {
     if (name == "style") return safe_style(value);
     if (name == "open") return "open";
-    const bool allowed =
-        kAttributes.contains(name) ||
-        (tag == "img" && name == "src" && value.starts_with("data:image/")) ||
-        (tag == "a" && name == "href" && (value.starts_with("https://") || value.starts_with("http://")));
+    const bool allowed = kAttributes.contains(name) ||
+                         (tag == "img" && name == "src" && value.starts_with("data:image/")) ||
+                         (tag == "a" && name == "href" &&
+                          (value.starts_with("https://") || value.starts_with("http://")));
     return allowed ? std::string(value) : "";
 }
 

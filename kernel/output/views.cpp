@@ -37,7 +37,9 @@ Display aside(const std::string& kind, const std::string& text, const std::strin
     return tagged(templated("aside", {{"text", text}, {"detail", detail}}, text), kind);
 }
 
-Display plain(const std::string& text) { return {{{"text/plain", text}}}; }
+Display plain(const std::string& text) {
+    return {{{"text/plain", text}}};
+}
 
 Display code_view(const Code& code, const std::string& caption, bool open) {
     json tokens = json::array();

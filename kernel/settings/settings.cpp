@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <toml++/toml.h>
 #include <charconv>
 #include <set>
-#include <toml++/toml.h>
 
 #include "base/text.hpp"
 
@@ -49,7 +49,8 @@ public:
                         std::int64_t most) {
         const std::string value = text(name, std::to_string(fallback));
         std::int64_t parsed = 0;
-        const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), parsed);
+        const auto [end, error] =
+            std::from_chars(value.data(), value.data() + value.size(), parsed);
         if (error != std::errc() || *end != '\0' || parsed < least || parsed > most) {
             reject(name, value, fmt::format("a whole number from {} to {}", least, most));
         }
@@ -66,8 +67,9 @@ public:
     void reject_unknown() const {
         for (const auto& [name, value] : table_) {
             if (name == "version" || known_.contains(std::string(name))) continue;
-            fail(fmt::format("{} sets \"{}\", which is not a setting (there are {})", file_.string(),
-                             name.str(), listed({known_.begin(), known_.end()}, known_.size())));
+            fail(fmt::format("{} sets \"{}\", which is not a setting (there are {})",
+                             file_.string(), name.str(),
+                             listed({known_.begin(), known_.end()}, known_.size())));
         }
     }
 
@@ -99,7 +101,8 @@ private:
 
 Settings load_settings() {
     const std::string home = environment("BANCADA_HOME");
-    const fs::path config = home.empty() ? xdg_folder("XDG_CONFIG_HOME", ".config") : fs::path(home);
+    const fs::path config =
+        home.empty() ? xdg_folder("XDG_CONFIG_HOME", ".config") : fs::path(home);
     const fs::path data = home.empty() ? xdg_folder("XDG_DATA_HOME", ".local/share") : config;
     constexpr std::int64_t kMega = 1'000'000, kGiga = 1'000'000'000;
 
@@ -130,6 +133,8 @@ fs::path share_folder() {
     return folder;
 }
 
-std::string version() { return BANCADA_VERSION; }
+std::string version() {
+    return BANCADA_VERSION;
+}
 
 }  // namespace bancada

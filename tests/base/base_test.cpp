@@ -21,7 +21,8 @@ TEST(Text, SizesRollOverToTheNextUnit) {
 TEST(Bytes, MatchPublishedVectors) {
     EXPECT_EQ(to_base64("fooba"), "Zm9vYmE=");
     EXPECT_EQ(sha256_hex("abc").substr(0, 16), "ba7816bf8f01cfea");
-    EXPECT_EQ(to_hex(hmac_sha256("Jefe", "what do ya want for nothing?")).substr(0, 16), "5bdcc146bf60754e");
+    EXPECT_EQ(to_hex(hmac_sha256("Jefe", "what do ya want for nothing?")).substr(0, 16),
+              "5bdcc146bf60754e");
 }
 
 TEST(Files, RemovalFollowsNoLinkAndSurvivesDepth) {
@@ -45,7 +46,8 @@ TEST(Process, ArgumentsReachNoShell) {
 }
 
 TEST(Process, AMissingProgramIsNamed) {
-    EXPECT_THAT(error_of([] { const Process process({{"/no/such/program"}}); }), HasSubstr("/no/such/program"));
+    EXPECT_THAT(error_of([] { const Process process({{"/no/such/program"}}); }),
+                HasSubstr("/no/such/program"));
 }
 
 TEST(Process, DiesWithTheThreadThatStartedIt) {

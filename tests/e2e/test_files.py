@@ -53,7 +53,9 @@ def test_a_failed_cell_changes_nothing_unless_kept(kernel):
 def test_a_write_through_a_map_that_is_never_closed_is_kept(start):
     kernel = start()
     kernel.run("!echo -n abc > mapped")
-    kernel.python("import mmap, os\nos.kept = mmap.mmap(os.open('mapped', os.O_RDWR), 0)\nos.kept[0] = 65")
+    kernel.python(
+        "import mmap, os\nos.kept = mmap.mmap(os.open('mapped', os.O_RDWR), 0)\nos.kept[0] = 65"
+    )
     assert start().run("!cat mapped").stdout == "Abc"
 
 
@@ -78,7 +80,9 @@ open('too big.bin', 'wb').write(bytes(11_000_000));"""
 
 def test_export_never_overwrites_unasked_and_leaves_hidden_files_and_links(start, tmp_path):
     kernel = start()
-    kernel.run("!mkdir -p site/.git; echo a > site/a.txt; touch site/.git/config; ln -s a.txt site/b")
+    kernel.run(
+        "!mkdir -p site/.git; echo a > site/a.txt; touch site/.git/config; ln -s a.txt site/b"
+    )
     kernel.run("%export site")
     assert os.listdir(tmp_path / "site") == ["a.txt"]
     (tmp_path / "mine.txt").write_text("mine")
@@ -88,6 +92,8 @@ def test_export_never_overwrites_unasked_and_leaves_hidden_files_and_links(start
     assert (tmp_path / "mine.txt").read_text() == "a\n"
 
 
-@pytest.mark.parametrize("magic", ["%export nothing.txt", "%export ../bancada.lock", "%import nothing.txt"])
+@pytest.mark.parametrize(
+    "magic", ["%export nothing.txt", "%export ../bancada.lock", "%import nothing.txt"]
+)
 def test_a_missing_file_is_named(kernel, magic):
     assert magic.split()[1] in kernel.run(magic).error

@@ -29,7 +29,9 @@ def test_the_hosts_environment_files_and_listeners_are_out_of_reach(kernel):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         address = listener.getsockname()
         socket.create_connection(address).close()
-        assert "Refused" in kernel.python(f"import socket\nsocket.create_connection({address})").error
+        assert (
+            "Refused" in kernel.python(f"import socket\nsocket.create_connection({address})").error
+        )
 
 
 def test_nothing_is_left_for_the_next_cell(kernel):
@@ -72,5 +74,7 @@ import duckdb, openpyxl, PIL, pyarrow, pytest, python_calamine, reportlab, reque
 import seaborn, sklearn, statsmodels, xlsxwriter, zoneinfo
 zoneinfo.ZoneInfo('America/Recife')"""
     assert kernel.python(code).status == "ok"
-    tools = "for t in awk sed grep find tar gzip zip jq make curl git node; do which $t || exit 1; done"
+    tools = (
+        "for t in awk sed grep find tar gzip zip jq make curl git node; do which $t || exit 1; done"
+    )
     assert kernel.run(f"!{tools}; /usr/bin/env sh -c 'git --version'").status == "ok"

@@ -12,7 +12,9 @@ from client import alive, wait_until
 from loopback import stalls
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
-LONG_CELL = "%%python\nimport time\nopen('half.txt', 'w').close()\nprint('started')\ntime.sleep(600)"
+LONG_CELL = (
+    "%%python\nimport time\nopen('half.txt', 'w').close()\nprint('started')\ntime.sleep(600)"
+)
 
 
 @pytest.fixture
@@ -85,7 +87,12 @@ def test_the_kernel_ends_with_its_parent(start):
 
 def test_run_all_stops_at_the_first_error(kernel):
     requests = [kernel.send(cell) for cell in ("!echo a", "!exit 3", "!echo b", "a prose cell")]
-    assert [kernel.collect(each).status for each in requests] == ["ok", "error", "aborted", "aborted"]
+    assert [kernel.collect(each).status for each in requests] == [
+        "ok",
+        "error",
+        "aborted",
+        "aborted",
+    ]
     requests = [kernel.send(cell, stop_on_error=False) for cell in ("!exit 3", "!echo b")]
     assert [kernel.collect(each).status for each in requests] == ["error", "ok"]
 
@@ -106,10 +113,16 @@ def test_without_runsc_nothing_runs_and_no_model_is_paid(start, provider, tmp_pa
 
 def test_doctor_names_what_is_missing(tmp_path):
     def doctor(**environment):
-        return subprocess.run(["bancada", "doctor"], env=os.environ | environment, capture_output=True, text=True)
+        return subprocess.run(
+            ["bancada", "doctor"], env=os.environ | environment, capture_output=True, text=True
+        )
 
     assert doctor().returncode == 0
-    for setting, advice in {"XDG_CACHE_HOME": "bancada setup", "BANCADA_RUNSC": "gvisor.dev", "BANCADA_MODEL": "provider/name"}.items():
+    for setting, advice in {
+        "XDG_CACHE_HOME": "bancada setup",
+        "BANCADA_RUNSC": "gvisor.dev",
+        "BANCADA_MODEL": "provider/name",
+    }.items():
         result = doctor(**{setting: str(tmp_path / "missing")})
         assert result.returncode == 1
         assert advice in result.stdout

@@ -4,9 +4,14 @@ from client import TIMEOUT
 
 
 def test_text_and_displays_keep_their_order(kernel):
-    result = kernel.python("import os\nprint('a')\nos.system('echo b')\ndisplay('c')\nprint('d')\n'e'")
+    result = kernel.python(
+        "import os\nprint('a')\nos.system('echo b')\ndisplay('c')\nprint('d')\n'e'"
+    )
     shown = result.of("stream", "display_data", "execute_result")[:-1]
-    assert "".join(each.get("text") or each["data"]["text/plain"] for each in shown) == "a\nb\n'c'd\n'e'"
+    assert (
+        "".join(each.get("text") or each["data"]["text/plain"] for each in shown)
+        == "a\nb\n'c'd\n'e'"
+    )
 
 
 def test_a_frame_is_a_table_with_a_text_form(kernel):

@@ -11,7 +11,9 @@ BY_REGION = "totals = read_table('sales.csv').groupby('region').revenue.sum()\nt
 def test_the_main_job_then_its_replay_with_no_model(start, provider, tmp_path):
     (tmp_path / "sales.csv").write_text(SALES)
     cells = ["Load sales.csv and show revenue by region.", "plot it", "Save that for Excel."]
-    provider.will(writes(BY_REGION), writes("totals.plot.bar()"), writes("totals.to_excel('t.xlsx')"))
+    provider.will(
+        writes(BY_REGION), writes("totals.plot.bar()"), writes("totals.to_excel('t.xlsx')")
+    )
     table, chart, saved = map(start().run, cells)
 
     assert "1220.00" in table.displays()[0]["text/html"]
@@ -22,7 +24,11 @@ def test_the_main_job_then_its_replay_with_no_model(start, provider, tmp_path):
     assert [list(data) for data in chart.displays()] == [["image/png", "text/plain"]]
     assert 'download="t.xlsx"' in saved.displays("file")[0]["text/html"]
     first, second, _ = provider.requests
-    assert (first["path"], first["model"], first["stream"]) == ("/v1/chat/completions", "test", True)
+    assert (first["path"], first["model"], first["stream"]) == (
+        "/v1/chat/completions",
+        "test",
+        True,
+    )
     assert first["key"] == "Bearer sk-test-provider-key"
     assert '"revenue": float64' in first["messages"][-1]["content"]
     assert "Variable totals: Series" in second["messages"][-1]["content"]
@@ -70,7 +76,10 @@ def test_a_reply_without_code_is_shown_as_text(kernel, provider):
         (says("```python\nprint('ran')\n", finish="length"), "cut off"),
         (says("```python\nprint('ran')\n```", finish=None), "before its end"),
         (says(""), "empty"),
-        (refuses(401, "bad key sk-test-provider-key"), "bad key [key]\nCheck the key in OPENAI_API_KEY"),
+        (
+            refuses(401, "bad key sk-test-provider-key"),
+            "bad key [key]\nCheck the key in OPENAI_API_KEY",
+        ),
     ],
 )
 def test_a_bad_reply_runs_nothing(kernel, provider, reply, message):
@@ -82,12 +91,16 @@ def test_a_bad_reply_runs_nothing(kernel, provider, reply, message):
 
 
 def test_a_busy_provider_is_tried_again(kernel, provider):
-    provider.will(refuses(429, "slow down", Retry_After=1), refuses(503, "busy"), writes("print(1)"))
+    provider.will(
+        refuses(429, "slow down", Retry_After=1), refuses(503, "busy"), writes("print(1)")
+    )
     assert kernel.run("print one").stdout == "1\n"
 
 
 def test_prose_runs_in_the_language_of_the_reply(kernel, provider):
-    provider.will(writes("console.log(typeof process)", "javascript"), writes("echo $((1 + 1))", "bash"))
+    provider.will(
+        writes("console.log(typeof process)", "javascript"), writes("echo $((1 + 1))", "bash")
+    )
     assert kernel.run("Use Node to say something").stdout == "object\n"
     assert kernel.run("%%ask --lang bash --model openai/other\nadd").stdout == "2\n"
     assert "Write it in bash" in provider.sent

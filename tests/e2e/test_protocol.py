@@ -20,7 +20,9 @@ class TestProtocol(jupyter_kernel_test.KernelTests):
     incomplete_code_samples = ["%%python\nfor x in y:"]
     code_generate_error = "%nosuchmagic"  # a cell with code would add its receipt
     code_execute_result = [{"code": "%%python\n6 * 7", "result": "42"}]
-    code_display_data = [{"code": "%%python\nimport pandas\ndisplay(pandas.Series([1]))", "mime": "text/html"}]
+    code_display_data = [
+        {"code": "%%python\nimport pandas\ndisplay(pandas.Series([1]))", "mime": "text/html"}
+    ]
     supported_history_operations = ("tail",)
     code_inspect_sample = "%import"
     code_clear_output = "%%python\nfrom IPython.display import clear_output\nclear_output()"

@@ -60,7 +60,9 @@ def test_state_carries_over(kernel, cells, expected):
 
 
 def test_a_variable_is_loaded_only_when_used_and_saved_only_when_touched(kernel):
-    kernel.python("class Loud:\n    def __reduce__(self):\n        print('saved')\n        return print, ('loaded',)\nloud = [Loud()]\ndel Loud\nother = 1")
+    kernel.python(
+        "class Loud:\n    def __reduce__(self):\n        print('saved')\n        return print, ('loaded',)\nloud = [Loud()]\ndel Loud\nother = 1"
+    )
     assert kernel.python("print(other, 'loud')\nif False: loud").stdout == "1 loud\n"
     assert kernel.python("loud;").stdout == "loaded\n"
     kernel.python("loud = [type('L', (), {'__reduce__': lambda _: (print, ('loaded',))})()]")
@@ -86,7 +88,12 @@ def test_a_failed_cell_leaves_a_large_array_as_it_was(kernel):
 def test_what_cannot_be_saved_is_named_and_the_rest_survives(kernel):
     code = "import socket\nplug = socket.socket(); lazy = (n for n in [1]); fine = 1\nwith open('/etc/hosts') as done: pass"
     notice = kernel.python(code).plain("notice")
-    assert [name in notice for name in ("plug", "lazy", "fine", "done")] == [True, True, False, False]
+    assert [name in notice for name in ("plug", "lazy", "fine", "done")] == [
+        True,
+        True,
+        False,
+        False,
+    ]
     assert kernel.python("print(fine)").stdout == "1\n"
     assert "NameError" in kernel.python("lazy").error
 

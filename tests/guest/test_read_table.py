@@ -132,7 +132,10 @@ def test_a_clean_file_is_read_in_silence_and_another_in_one_line(read, notes):
 
 @pytest.mark.parametrize(
     ("value", "option", "settled"),
-    [("05/06/2025", {"dayfirst": True}, pd.Timestamp(2025, 6, 5)), ("2.500", {"decimal": ","}, 2500)],
+    [
+        ("05/06/2025", {"dayfirst": True}, pd.Timestamp(2025, 6, 5)),
+        ("2.500", {"decimal": ","}, 2500),
+    ],
 )
 def test_an_ambiguous_column_stays_text_until_settled(read, notes, value, option, settled):
     content = f"id;due\nx;{value}\n"

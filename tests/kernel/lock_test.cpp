@@ -9,7 +9,9 @@ namespace bancada::cell {
 namespace {
 
 TEST(Lock, AnyTextSurvivesTheFile) {
-    const auto piece = rc::gen::element<std::string>("a", "'", "'''", "\"", "\\", "\n", "\r", "\t", "\x01", "\x7F", "ç", "😀", " ", "[[cell]]", std::string(1, '\0'));
+    const auto piece =
+        rc::gen::element<std::string>("a", "'", "'''", "\"", "\\", "\n", "\r", "\t", "\x01", "\x7F",
+                                      "ç", "😀", " ", "[[cell]]", std::string(1, '\0'));
     EXPECT_TRUE(rc::check([&] {
         std::string text;
         for (const auto& part : *rc::gen::container<std::vector<std::string>>(piece)) text += part;
@@ -65,9 +67,11 @@ protected:
             const auto parts = split(cell, '#');
             const std::string text(parts[0]), id(parts.size() > 1 ? parts[1] : "");
             const Visit visit = trail.arrive(text, {notebook, id});
-            auto entry = trail.choose(visit, lock.find(text), text.ends_with(".csv"), false, [](auto&) { return true; });
+            auto entry = trail.choose(visit, lock.find(text), text.ends_with(".csv"), false,
+                                      [](auto&) { return true; });
             if (!entry) {
-                entry = {text, {Language::Python, std::to_string(++written)}, "m", trail.claim(visit)};
+                entry = {
+                    text, {Language::Python, std::to_string(++written)}, "m", trail.claim(visit)};
                 lock.put(*entry);
             }
             codes += entry->code.source;

@@ -30,7 +30,8 @@ TEST(CodeBlock, WordsAndCutCodeAreToldApart) {
 
 TEST(CompletionStream, MayBeCutAtAnyByte) {
     const std::string events =
-        ": keep-alive\r\n\r\ndata: {\"choices\":[{\"delta\":{\"content\":null}}],\"usage\":null}\r\n\r\n"
+        ": keep-alive\r\n\r\ndata: "
+        "{\"choices\":[{\"delta\":{\"content\":null}}],\"usage\":null}\r\n\r\n"
         "data:{\"choices\":[{\"delta\":{\"content\":\"olá\"},\"finish_reason\":\"stop\"}]}\n\n"
         "data: {\"choices\":[],\ndata: \"usage\":{\"prompt_tokens\":7,\"completion_tokens\":2}}\n\n"
         "data: [DONE]\n\n";
@@ -52,13 +53,16 @@ TEST(CompletionStream, ErrorsEndlessLinesAndEarlyEndsThrow) {
             stream.finish();
         });
     };
-    EXPECT_THAT(error_from("data: {\"error\":{\"message\":\"overloaded\"}}\n\n"), HasSubstr("overloaded"));
+    EXPECT_THAT(error_from("data: {\"error\":{\"message\":\"overloaded\"}}\n\n"),
+                HasSubstr("overloaded"));
     EXPECT_THAT(error_from(std::string(2 * MiB, 'x')), HasSubstr("passed"));
-    EXPECT_THAT(error_from("data: {\"choices\":[{\"delta\":{\"content\":\"a\"}}]}\n\n"), HasSubstr("before its end"));
+    EXPECT_THAT(error_from("data: {\"choices\":[{\"delta\":{\"content\":\"a\"}}]}\n\n"),
+                HasSubstr("before its end"));
 }
 
 TEST(Scrub, KeepsWhatTheModelKnowsAndDropsTheRest) {
-    EXPECT_EQ(scrub("ValueError: could not convert string to float: 'Ana Souza 4711' in price", {{"user", "column price"}}),
+    EXPECT_EQ(scrub("ValueError: could not convert string to float: 'Ana Souza 4711' in price",
+                    {{"user", "column price"}}),
               "ValueError: could not convert string to float: '… … …' in price");
 }
 
@@ -73,7 +77,8 @@ TEST(Prompt, ValuesAppearOnlyWhenTheyMayBeShared) {
     context.tables.push_back(json::parse(R"({"name": "t.csv", "kind": "table of 3 rows",
         "columns": [{"name": "city", "type": "str", "examples": "Recife"}]})"));
     context.variables.push_back({{"name", "best"}, {"kind", "str"}, {"value", "Olinda"}});
-    EXPECT_THAT(whole(context), AllOf(HasSubstr("\"city\": str"), HasSubstr("best"), Not(HasSubstr("Recife")), Not(HasSubstr("Olinda"))));
+    EXPECT_THAT(whole(context), AllOf(HasSubstr("\"city\": str"), HasSubstr("best"),
+                                      Not(HasSubstr("Recife")), Not(HasSubstr("Olinda"))));
     context.share_values = true;
     EXPECT_THAT(whole(context), AllOf(HasSubstr("Recife"), HasSubstr("Olinda")));
 }

@@ -12,7 +12,8 @@ namespace {
 using nlohmann::json;
 
 TEST(Sanitise, KeepsOrdinaryMarkup) {
-    const std::string html = R"(<table><tr><td colspan="2" style="color:rgb(1,2,3);">ç &#60;</td></tr></table>)";
+    const std::string html =
+        R"(<table><tr><td colspan="2" style="color:rgb(1,2,3);">ç &#60;</td></tr></table>)";
     EXPECT_EQ(sanitise_html(html), html);
 }
 
@@ -36,19 +37,25 @@ TEST(Sanitise, DeepNestingIsCutShort) {
 }
 
 TEST(GuestDisplay, OnlySafeTypesPass) {
-    const json data{{"application/javascript", "a()"}, {"text/markdown", "![](http://x)"},
-                    {"image/png", "\" onload=\"a()"},  {"image/svg+xml", "<svg onload='a()'/>"}};
+    const json data{{"application/javascript", "a()"},
+                    {"text/markdown", "![](http://x)"},
+                    {"image/png", "\" onload=\"a()"},
+                    {"image/svg+xml", "<svg onload='a()'/>"}};
     const Display display = from_guest(data, {{"bancada", "forged"}});
     EXPECT_EQ(display.data.size(), 2);
-    EXPECT_THAT(display.data["text/html"].get<std::string>(), HasSubstr("data:image/svg+xml;base64,"));
+    EXPECT_THAT(display.data["text/html"].get<std::string>(),
+                HasSubstr("data:image/svg+xml;base64,"));
     EXPECT_TRUE(display.metadata.empty());
 }
 
 TEST(Views, TextStaysText) {
     const std::string hostile = "\"><script>{{ 1 }}";
-    for (const Display& display : {notice(hostile), aside("x", hostile, hostile), code_view({Language::Python, hostile}, hostile),
-          listing({hostile}, {{hostile}}, hostile), file_card(hostile, 1, "x")}) {
-        EXPECT_THAT(display.data["text/html"].get<std::string>(), AllOf(Not(HasSubstr("<script")), HasSubstr("{{ 1 }}")));
+    for (const Display& display :
+         {notice(hostile), aside("x", hostile, hostile),
+          code_view({Language::Python, hostile}, hostile), listing({hostile}, {{hostile}}, hostile),
+          file_card(hostile, 1, "x")}) {
+        EXPECT_THAT(display.data["text/html"].get<std::string>(),
+                    AllOf(Not(HasSubstr("<script")), HasSubstr("{{ 1 }}")));
     }
 }
 
@@ -56,7 +63,8 @@ TEST(Highlight, TokensJoinBackToTheCode) {
     const Code code{Language::Python, "for x in 'a#\\'b': # note\n  y.if = 12 + \"open\\"};
     std::string marked;
     for (const auto& token : highlight(code)) {
-        marked += token.kind.empty() ? std::string(token.text) : token.kind[0] + ("[" + std::string(token.text) + "]");
+        marked += token.kind.empty() ? std::string(token.text)
+                                     : token.kind[0] + ("[" + std::string(token.text) + "]");
     }
     EXPECT_EQ(marked, "k[for] x k[in] s['a#\\'b']: c[# note]\n  y.if = n[12] + s[\"open\\]");
 }

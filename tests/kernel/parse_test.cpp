@@ -7,7 +7,9 @@
 namespace bancada::cell {
 namespace {
 
-Cell only_cell(const std::string& text) { return std::get<Cell>(parse(text).at(0)); }
+Cell only_cell(const std::string& text) {
+    return std::get<Cell>(parse(text).at(0));
+}
 
 TEST(Parse, AnythingElseIsProse) {
     for (const char* text : {"plot it", "% of sales by region", "print(1)", "%", "%%"}) {
@@ -32,13 +34,14 @@ TEST(Parse, LineMagicsMayStandAboveProse) {
 }
 
 TEST(Parse, MistakesNameTheFix) {
-    const std::map<std::string, std::string> cases{{"%exprot x", "Did you mean %export?"},
-                                                   {"%python\n1", "Did you mean %%python?"},
-                                                   {"%%python --model x\n1", "no option --model"},
-                                                   {"%%ask --lang cobol\nx", "python, node or bash"},
-                                                   {"%%ask --model\nx", "needs a value"},
-                                                   {"%export", "Usage: %export NAME"},
-                                                   {"%import \"a", "Close the \" quote"}};
+    const std::map<std::string, std::string> cases{
+        {"%exprot x", "Did you mean %export?"},
+        {"%python\n1", "Did you mean %%python?"},
+        {"%%python --model x\n1", "no option --model"},
+        {"%%ask --lang cobol\nx", "python, node or bash"},
+        {"%%ask --model\nx", "needs a value"},
+        {"%export", "Usage: %export NAME"},
+        {"%import \"a", "Close the \" quote"}};
     for (const auto& [text, fix] : cases) {
         EXPECT_THAT(error_of([&text] { parse(text); }), HasSubstr(fix));
     }
@@ -49,10 +52,12 @@ TEST(Parse, EveryExampleInTheHelpParses) {
 }
 
 TEST(Mentions, ANameMustStandWhole) {
-    for (const char* text : {"Load sales.csv.", "(SALES.CSV)", "read './sales.csv'", "/workspace/sales.csv", "“sales.csv”"}) {
+    for (const char* text : {"Load sales.csv.", "(SALES.CSV)", "read './sales.csv'",
+                             "/workspace/sales.csv", "“sales.csv”"}) {
         EXPECT_TRUE(Mentions(text).names("sales.csv")) << text;
     }
-    for (const char* text : {"old-sales.csv", "sales.csv.gz", "../sales.csv", "/etc/sales.csv", "sales.csvx"}) {
+    for (const char* text :
+         {"old-sales.csv", "sales.csv.gz", "../sales.csv", "/etc/sales.csv", "sales.csvx"}) {
         EXPECT_FALSE(Mentions(text).names("sales.csv")) << text;
     }
 }

@@ -22,16 +22,20 @@ protected:
         Listener listener;
         listener.text = [&](Stream, std::string_view text) { printed += text; };
         const auto container = pool.take(interrupt);
-        run_job(*container, {{"type", "run"}, {"language", "bash"}, {"code", code}, {"number", 1}}, policy, listener, interrupt);
+        run_job(*container, {{"type", "run"}, {"language", "bash"}, {"code", code}, {"number", 1}},
+                policy, listener, interrupt);
         return printed;
     }
 
     Scratch scratch;
     Interrupt interrupt;
-    Pool pool{{share_folder() / "image.yml", load_settings().cache, folder("state"),
-               {share_folder() / "guest", folder("workspace"), folder("variables"), folder("outbox")},
-               GetParam()},
-              {.size = 1}};
+    Pool pool{
+        {share_folder() / "image.yml",
+         load_settings().cache,
+         folder("state"),
+         {share_folder() / "guest", folder("workspace"), folder("variables"), folder("outbox")},
+         GetParam()},
+        {.size = 1}};
 };
 
 TEST_P(Sandbox, AWaitingOneSeesLaterFilesAndNoneSeesAnothersTmp) {
@@ -42,7 +46,8 @@ TEST_P(Sandbox, AWaitingOneSeesLaterFilesAndNoneSeesAnothersTmp) {
 }
 
 TEST_P(Sandbox, LimitsEndAJob) {
-    EXPECT_THAT(error_of([&] { bash("sleep 60", {std::chrono::seconds(1)}); }), HasSubstr("time limit"));
+    EXPECT_THAT(error_of([&] { bash("sleep 60", {std::chrono::seconds(1)}); }),
+                HasSubstr("time limit"));
     EXPECT_THAT(error_of([&] { bash("yes", {.printed_bytes = MiB}); }), HasSubstr("printed more"));
 }
 
@@ -58,8 +63,11 @@ TEST(Factory, ADamagedCheckpointIsMadeAnew) {
     fs::create_symlink(find_runsc(load_settings().cache).program, scratch / "bin/runsc");
     fs::rename(scratch / "bin", scratch / "cache/bin");
     fs::create_directory(scratch / "empty");
-    Factory factory({spec, scratch / "cache", scratch.path(),
-                     {share_folder() / "guest", scratch / "empty", scratch / "empty", scratch / "empty"}});
+    Factory factory(
+        {spec,
+         scratch / "cache",
+         scratch.path(),
+         {share_folder() / "guest", scratch / "empty", scratch / "empty", scratch / "empty"}});
     if (!factory.restores()) GTEST_SKIP() << "runsc restores only for root";
 
     factory.start(Preload::Core, Interrupt());

@@ -100,7 +100,9 @@ class Kernel:
         return messages
 
     def await_output(self, request):
-        return self.read_until(request, lambda message: message["msg_type"] == "stream")[-1]["content"]["text"]
+        return self.read_until(request, lambda message: message["msg_type"] == "stream")[-1][
+            "content"
+        ]["text"]
 
     def reply_to(self, request):
         while True:
@@ -109,7 +111,9 @@ class Kernel:
                 return reply["content"]
 
     def collect(self, request, timeout=TIMEOUT):
-        messages = self.read_until(request, lambda m: m["content"].get("execution_state") == "idle", timeout)
+        messages = self.read_until(
+            request, lambda m: m["content"].get("execution_state") == "idle", timeout
+        )
         return Result(self.reply_to(request), messages)
 
     def run(self, code, **options):

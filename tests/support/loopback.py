@@ -22,7 +22,9 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
 
     def event(self, data):
-        self.wfile.write(f"data: {data if isinstance(data, str) else json.dumps(data)}\n\n".encode())
+        self.wfile.write(
+            f"data: {data if isinstance(data, str) else json.dumps(data)}\n\n".encode()
+        )
 
 
 class Server(ThreadingHTTPServer):
@@ -84,11 +86,17 @@ class Provider(Server):
 
     @property
     def sent(self):
-        return "\n".join(message["content"] for request in self.requests for message in request["messages"])
+        return "\n".join(
+            message["content"] for request in self.requests for message in request["messages"]
+        )
 
     @property
     def environment(self):
-        return {"BANCADA_MODEL": "openai/test", "OPENAI_BASE_URL": f"{self.url}/v1", "OPENAI_API_KEY": "sk-test-provider-key"}
+        return {
+            "BANCADA_MODEL": "openai/test",
+            "OPENAI_BASE_URL": f"{self.url}/v1",
+            "OPENAI_API_KEY": "sk-test-provider-key",
+        }
 
 
 class Hub(Server):

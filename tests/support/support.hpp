@@ -1,9 +1,9 @@
 #pragma once
 
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <sys/stat.h>
 
 #include "base/bytes.hpp"
 #include "base/files.hpp"

@@ -37,7 +37,8 @@ TEST(Cipher, AnyChangedByteOrContextFails) {
 
 TEST_F(Stored, NeitherNamesNorContentAreInTheClear) {
     EXPECT_THAT(read_file(home / "store"), Not(HasSubstr("secret")));
-    EXPECT_EQ(fs::status(home / "key").permissions(), fs::perms::owner_read | fs::perms::owner_write);
+    EXPECT_EQ(fs::status(home / "key").permissions(),
+              fs::perms::owner_read | fs::perms::owner_write);
     EXPECT_EQ(OpenWorkspace(home).contents(), (Contents{{"secret-name.txt", "secret-content"}}));
 }
 
@@ -82,7 +83,8 @@ TEST_F(Stored, OldHistoryIsFreedAndAKernelThatFellBehindCatchesUp) {
     }
     EXPECT_LT(fs::file_size(home / "store"), 150 * (32 * KiB));
     idle.files.refresh();
-    EXPECT_EQ(idle.contents(), (Contents{{"changing", last}, {"secret-name.txt", "secret-content"}}));
+    EXPECT_EQ(idle.contents(),
+              (Contents{{"changing", last}, {"secret-name.txt", "secret-content"}}));
 }
 
 TEST_F(Stored, AppendingStoresOnlyTheEnd) {
@@ -125,7 +127,8 @@ TEST(Store, RandomEditsCommitsAndFailuresMatchASimpleModel) {
             } else if (action == 3) {
                 remove_tree(*open / path.substr(0, path.find('/')));
                 std::erase_if(working, [&](auto& file) {
-                    return file.first == path || (path.starts_with("d/") && file.first.starts_with("d/"));
+                    return file.first == path ||
+                           (path.starts_with("d/") && file.first.starts_with("d/"));
                 });
             } else if (action == 4 && working.contains(path) && path != other) {
                 fs::create_directories((*open / other).parent_path());

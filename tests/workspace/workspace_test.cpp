@@ -95,7 +95,8 @@ TEST_F(Files, TwoKernelsMergeAndKeepBothSidesOfAClash) {
     put(open / "kept", "ours");
     put(open / "only-ours", "o");
     EXPECT_EQ(open.commit().clashes.at("kept"), "kept.conflict-1");
-    const Contents merged{{"kept", "theirs"}, {"kept.conflict-1", "ours"}, {"only-ours", "o"}, {"only-theirs", "t"}};
+    const Contents merged{
+        {"kept", "theirs"}, {"kept.conflict-1", "ours"}, {"only-ours", "o"}, {"only-theirs", "t"}};
     other.files.refresh();
     EXPECT_EQ(open.contents(), merged);
     EXPECT_EQ(other.contents(), merged);
@@ -107,7 +108,8 @@ TEST_F(Files, AFileAndAFolderOfOneNameBothSurviveAMerge) {
     other.commit();
     put(open / "out/part", "ours");
     open.commit();
-    EXPECT_EQ(open.contents(), (Contents{{"kept", "old"}, {"out", "theirs"}, {"part.conflict-1", "ours"}}));
+    EXPECT_EQ(open.contents(),
+              (Contents{{"kept", "old"}, {"out", "theirs"}, {"part.conflict-1", "ours"}}));
 }
 
 TEST_F(Files, ImportTakesFoldersAndGlobsButNoLinkOrHiddenFileInside) {
@@ -123,7 +125,10 @@ TEST_F(Files, ImportTakesFoldersAndGlobsButNoLinkOrHiddenFileInside) {
 TEST_F(Files, NeitherDirectionOverwritesUnasked) {
     put(host / "kept", "host");
     EXPECT_THAT(error_of([&] { import("kept"); }), HasSubstr("--force"));
-    EXPECT_THAT(error_of([&] { export_files(open.files, {{host / "kept", "kept"}}, false, open.interrupt); }), HasSubstr("--force"));
+    EXPECT_THAT(error_of([&] {
+                    export_files(open.files, {{host / "kept", "kept"}}, false, open.interrupt);
+                }),
+                HasSubstr("--force"));
     EXPECT_EQ(read_file(host / "kept"), "host");
     EXPECT_THAT(import("kept", true), ElementsAre("kept"));
 }

@@ -38,7 +38,10 @@ function show(kind, value) {
     data: isBundle ? value : { "text/plain": util.inspect(value, { depth: 4 }) },
     records: isTable(value) ? value : undefined,
   };
-  request(kind, JSON.stringify(message, (_, part) => (typeof part === "bigint" ? `${part}` : part)));
+  request(
+    kind,
+    JSON.stringify(message, (_, part) => (typeof part === "bigint" ? `${part}` : part)),
+  );
 }
 
 /** @param {unknown} value */

@@ -56,7 +56,8 @@ process.on("beforeExit", () => {
 });
 // As with a script, the cell ends when its timers and callbacks have run.
 process.on("exit", (status) => {
-  if (status) failure ??= describe({ name: "ExitStatus", message: `Exited with status ${status}.` });
+  if (status)
+    failure ??= describe({ name: "ExitStatus", message: `Exited with status ${status}.` });
   const saved = failure && !job.keep ? {} : variables.save();
   request("done", JSON.stringify({ ...saved, error: failure }));
 });

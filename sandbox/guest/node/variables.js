@@ -10,12 +10,15 @@ const modules = require("./modules.js");
 /** @typedef {{ blobs: string[], names: string[] }} Group */
 
 const globals = /** @type {Record<string, any>} */ (globalThis);
-const PLAIN = new Set([null, ...[Object, Array, Map, Set, Date, RegExp, ArrayBuffer].map((type) => type.prototype)]);
+const PLAIN = new Set([
+  null,
+  ...[Object, Array, Map, Set, Date, RegExp, ArrayBuffer].map((type) => type.prototype),
+]);
 
 /** Every object that plain data holds; throws if the value is not plain data. @param {unknown} value */
 function objectsIn(value) {
   const seen = new Set();
-  for (const queue = [value]; queue.length > 0; ) {
+  for (const queue = [value]; queue.length > 0;) {
     const next = queue.pop();
     if (typeof next === "function") throw new Error("it holds a function");
     if (typeof next !== "object" || next === null || seen.has(next)) continue;
@@ -104,8 +107,11 @@ class Variables {
     if (typeof value === "symbol") throw new Error("it is a symbol");
     if (typeof value !== "function") return { stored: { data: value }, objects: objectsIn(value) };
     const source = Function.prototype.toString.call(value);
-    if (!this.definitions.has(source)) throw new Error("it was made inside another function or block");
-    const fields = Object.fromEntries(Object.entries(value).filter(([, each]) => typeof each !== "function"));
+    if (!this.definitions.has(source))
+      throw new Error("it was made inside another function or block");
+    const fields = Object.fromEntries(
+      Object.entries(value).filter(([, each]) => typeof each !== "function"),
+    );
     return { stored: { source, fields }, objects: objectsIn(fields) };
   }
 
@@ -138,7 +144,9 @@ class Variables {
       const summaries = [...values.keys()].map((name) => [name, summarise(globals[name])]);
       return { blobs: [blob], variables: Object.fromEntries(summaries) };
     });
-    const forgotten = this.stored.filter((name) => !this.pending.has(name) || !(name in globalThis));
+    const forgotten = this.stored.filter(
+      (name) => !this.pending.has(name) || !(name in globalThis),
+    );
     return { saved, forgotten, used: this.used, problems };
   }
 }

@@ -57,7 +57,9 @@ def _unchanged(name: str, address: int, length: int) -> bool:
         def differs(start: int) -> bool:
             return bool(_memcmp(address + start, base + start, min(_STRIDE, length - start)))
 
-        return not any((threads.map if length > _STRIDE else map)(differs, range(0, length, _STRIDE)))
+        return not any(
+            (threads.map if length > _STRIDE else map)(differs, range(0, length, _STRIDE))
+        )
 
 
 def keep_buffer(buffer: pickle.PickleBuffer) -> str:

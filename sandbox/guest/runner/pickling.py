@@ -46,7 +46,9 @@ def remember_source(filename: str, source: str) -> None:
     linecache.cache.setdefault(filename, (len(source), None, source.splitlines(True), filename))
 
 
-def _make_function(code: CodeType, closure: tuple[CellType, ...] | None, source: str) -> FunctionType:
+def _make_function(
+    code: CodeType, closure: tuple[CellType, ...] | None, source: str
+) -> FunctionType:
     """Its globals are the notebook's as they are now, not a copy from when it was saved."""
     if source:
         remember_source(code.co_filename, source)
@@ -129,7 +131,14 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         code = function.__code__
         fields = {name: getattr(function, name) for name in _FUNCTION_FIELDS} | vars(function)
         source = sys.intern("".join(linecache.getlines(code.co_filename)))
-        return _make_function, (code, function.__closure__, source), fields, None, None, _set_attributes
+        return (
+            _make_function,
+            (code, function.__closure__, source),
+            fields,
+            None,
+            None,
+            _set_attributes,
+        )
 
     @staticmethod
     def _reduce_cell(cell: CellType) -> Any:

@@ -82,7 +82,9 @@ def _sendable(data: Message) -> Message:
     return data
 
 
-def publish(data: Message, metadata: Message | None = None, kind: str = "display", id: str = "") -> None:
+def publish(
+    data: Message, metadata: Message | None = None, kind: str = "display", id: str = ""
+) -> None:
     channel.ask({"type": kind, "data": _sendable(data), "metadata": metadata or {}, "id": id})
 
 

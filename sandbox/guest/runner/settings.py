@@ -39,7 +39,9 @@ def _set_matplotlib_option(name: str, value: Any) -> None:
 def _flatten(tree: Values, prefix: str = "") -> Values:
     flat = {}
     for name, value in tree.items():
-        flat.update(_flatten(value, f"{prefix}{name}.") if type(value) is dict else {prefix + name: value})
+        flat.update(
+            _flatten(value, f"{prefix}{name}.") if type(value) is dict else {prefix + name: value}
+        )
     return flat
 
 

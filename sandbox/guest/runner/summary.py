@@ -34,7 +34,10 @@ def _summarise(value: Any) -> Message:
         return {"kind": name, "value": reprlib.repr(value)}
     if type(value) in (list, tuple, set, dict) and isinstance(value, Sized):
         small = len(value) <= 100
-        return {"kind": f"{name} of {len(value)} items", "value": reprlib.repr(value) if small else ""}
+        return {
+            "kind": f"{name} of {len(value)} items",
+            "value": reprlib.repr(value) if small else "",
+        }
     return {"kind": name}
 
 

@@ -11,7 +11,9 @@ _MAX_LINES = 150
 def _own_frames(report: traceback.TracebackException) -> None:
     """Keeps the user's frames, and of the libraries' only the one that raised."""
     frames = report.stack
-    kept = [frame for frame in frames if frame.filename.startswith(("<cell", "/workspace/", "/tmp/"))]
+    kept = [
+        frame for frame in frames if frame.filename.startswith(("<cell", "/workspace/", "/tmp/"))
+    ]
     if kept and frames[-1].filename.startswith("/opt/"):
         kept.append(frames[-1])
     report.stack = traceback.StackSummary.from_list(kept)
@@ -42,7 +44,9 @@ def describe(error: BaseException, filename: str) -> Message:
         "message": _message(error)[:10_000],
         "line": (lines and lines[-1]) or 0,
         "traceback": [
-            _RED + name + _PLAIN + line[len(name) : 10_000] if line.startswith(name) else line[:10_000]
+            _RED + name + _PLAIN + line[len(name) : 10_000]
+            if line.startswith(name)
+            else line[:10_000]
             for line in text
         ],
     }

@@ -16,7 +16,9 @@ from runner.summary import summarise
 _SETTINGS = "(settings)"
 # These hand out the whole namespace, where a variable that is not loaded would show as a blank.
 _SEE_EVERYTHING = {"globals", "locals", "vars", "dir", "__dict__", "f_globals"}
-_OVERWRITE = {dis.opmap[f"{verb}_{where}"] for verb in ("STORE", "DELETE") for where in ("NAME", "GLOBAL")}
+_OVERWRITE = {
+    dis.opmap[f"{verb}_{where}"] for verb in ("STORE", "DELETE") for where in ("NAME", "GLOBAL")
+}
 _PYTHON_OWN = {"__builtins__", "__annotations__", "__warningregistry__", "__doc__"}
 
 
@@ -150,7 +152,9 @@ class Variables:
                 saved.append({"blobs": names, "variables": summaries})
         if problems:
             channel.unsaved_notice(problems)
-        forgotten = [name for name, key in self._keys.items() if type(key) is _Key and name not in kept]
+        forgotten = [
+            name for name, key in self._keys.items() if type(key) is _Key and name not in kept
+        ]
         return {"saved": saved, "forgotten": forgotten, "used": used}
 
     def _touched(self, settings: object) -> Namespace:

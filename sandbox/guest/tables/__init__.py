@@ -39,7 +39,9 @@ def read_table(
     `header` counts non-empty rows from 0, or is None for a file without one. `sheet_name` picks a
     sheet, an SQLite table or a file in a zip. `dtype` is a type, or a dict of them by column.
     """
-    reading = Reading(Path(path), sep, encoding, header, decimal, dayfirst, sheet_name, nrows, dtype)
+    reading = Reading(
+        Path(path), sep, encoding, header, decimal, dayfirst, sheet_name, nrows, dtype
+    )
     frame = read_source(reading)
     if line := reading.summary():
         _report(line)

@@ -59,7 +59,9 @@ class _Column:
         positions = pd.Index(self.values).get_indexer(self.text)
         result = pd.Series(converted.array.take(positions, allow_fill=True), self.text.index)
         nullable = result.dtype in ("Int64", "boolean")
-        return result.astype(result.dtype.numpy_dtype) if nullable and not result.hasnans else result
+        return (
+            result.astype(result.dtype.numpy_dtype) if nullable and not result.hasnans else result
+        )
 
     def _doubt(self, reading: Reading, reason: str) -> None:
         reading.doubts.append(f'Column "{self.name}" was left as text: {reason}')
@@ -67,18 +69,26 @@ class _Column:
     def _misfit(self, reading: Reading, fitting: pd.Series, kind: str) -> None:
         misfits = self.values[~fitting]
         if len(misfits):
-            self._doubt(reading, f"{misfits.iloc[0][:40]!r} on line {misfits.index[0]} is not a {kind} like the rest")
+            self._doubt(
+                reading,
+                f"{misfits.iloc[0][:40]!r} on line {misfits.index[0]} is not a {kind} like the rest",
+            )
         else:
             self._doubt(reading, f"its values are not all {kind}s written the same way")
 
-    def _as_numbers(self, numbers: Numbers, reading: Reading, decimal: str | None) -> pd.Series | None:
+    def _as_numbers(
+        self, numbers: Numbers, reading: Reading, decimal: str | None
+    ) -> pd.Series | None:
         if not numbers.marks:
             self._misfit(reading, numbers.fitting, "number")
             return None
         mark = next(iter(numbers.marks)) if len(numbers.marks) == 1 else decimal
         if mark is None:
             example = self.values[self.values.str.contains("[.,]")].iloc[0]
-            self._doubt(reading, f"{example} can be read two ways. Pass decimal=',' or decimal='.' to read_table")
+            self._doubt(
+                reading,
+                f"{example} can be read two ways. Pass decimal=',' or decimal='.' to read_table",
+            )
             return None
         if mark == ",":
             reading.decided("decimal commas")
@@ -90,7 +100,10 @@ class _Column:
         order = next(iter(found.orders)) if len(found.orders) == 1 else dayfirst
         if len(found.orders) == 2 and order is None:
             example = self.values[found.year_last].iloc[0]
-            self._doubt(reading, f"{example} can be read two ways. Pass dayfirst=True or dayfirst=False to read_table")
+            self._doubt(
+                reading,
+                f"{example} can be read two ways. Pass dayfirst=True or dayfirst=False to read_table",
+            )
             return None
         converted = found.convert(order) if found.orders else None
         if converted is None:
@@ -102,16 +115,22 @@ class _Column:
 
 def type_columns(frame: pd.DataFrame, reading: Reading, usual_decimal: str | None) -> pd.DataFrame:
     """`usual_decimal` is the mark to assume where no value in the file settles it."""
-    chosen = reading.dtype if isinstance(reading.dtype, dict) else dict.fromkeys(frame, reading.dtype)
+    chosen = (
+        reading.dtype if isinstance(reading.dtype, dict) else dict.fromkeys(frame, reading.dtype)
+    )
     as_text = {name for name, dtype in chosen.items() if dtype in (str, "str", "string", object)}
     columns = {name: _Column(name, frame[name]) for name in frame if name not in as_text}
     marks = (column.numbers.marks for column in columns.values() if column.numbers)
     decimal = reading.decimal or _agreed(marks, "") or usual_decimal
     dayfirst = reading.dayfirst
     if dayfirst is None:
-        dayfirst = _agreed((column.dates.orders for column in columns.values() if column.dates), None)
+        dayfirst = _agreed(
+            (column.dates.orders for column in columns.values() if column.dates), None
+        )
     typed = {
-        name: columns[name].typed(reading, decimal, dayfirst) if name in columns else text.mask(text == "")
+        name: columns[name].typed(reading, decimal, dayfirst)
+        if name in columns
+        else text.mask(text == "")
         for name, text in frame.items()
     }
     return pd.DataFrame(typed, index=frame.index).reset_index(drop=True)

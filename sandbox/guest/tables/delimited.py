@@ -44,7 +44,9 @@ def _find_separator(sample: str) -> str:
         return "\0"
 
     def fit(separator: str) -> tuple[int, int]:
-        reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True)
+        reader = csv.reader(
+            io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True
+        )
         widths: list[int] = []
         with contextlib.suppress(csv.Error):
             widths += (len(row) for row in itertools.islice(filter(any, reader), SAMPLE_ROWS))

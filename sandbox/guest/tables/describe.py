@@ -19,7 +19,8 @@ def _examples(values: list[Any]) -> str:
     texts = (
         json.dumps(value[:30], ensure_ascii=False)
         if isinstance(value, str)
-        else f"{value:.6g}" if isinstance(value, float)
+        else f"{value:.6g}"
+        if isinstance(value, float)
         else str(value).removesuffix(" 00:00:00")[:30]
         for value in values
         if value is not None and value is not pd.NA and value == value

@@ -42,7 +42,9 @@ def frame_from_rows(rows: Iterable[Row], reading: Reading) -> pd.DataFrame:
     frame = _assemble(body if names is None else _fitting(body, names, reading))
     frame = _name_columns(frame, names or [])
     if len(frame) > 1 and _TOTAL.fullmatch(frame.iloc[-1, 0]):
-        reading.doubts.append("The last row looks like a total; drop it with .iloc[:-1] before adding up")
+        reading.doubts.append(
+            "The last row looks like a total; drop it with .iloc[:-1] before adding up"
+        )
     return frame
 
 
@@ -54,10 +56,18 @@ def _title_rows(sample: list[Row]) -> int:
     data_has_values = any(kind_of(f) for _, fields in sample[first_full + 1 :] for f in fields)
     for index, (line, fields) in enumerate(sample[:first_full]):
         # A header may leave its first cell empty, above row labels.
-        if counts[index] == widest - 1 and not fields[0] and fields[-1] and (widest == 2 or not full_is_text):
+        if (
+            counts[index] == widest - 1
+            and not fields[0]
+            and fields[-1]
+            and (widest == 2 or not full_is_text)
+        ):
             return index
         sparse = counts[index] == 1 or counts[index] < widest / 2
-        set_apart = sample[index + 1][0] > line + 1 and sample[first_full][0] < line + 2 * (first_full - index) + 5
+        set_apart = (
+            sample[index + 1][0] > line + 1
+            and sample[first_full][0] < line + 2 * (first_full - index) + 5
+        )
         if not (sparse or (full_is_text and (data_has_values or set_apart))):
             return index
     return first_full
@@ -67,15 +77,19 @@ def _is_data(first: list[str], below: list[Row]) -> bool:
     """Whether the first row has a number or a date wherever the rows below it do."""
     matched = []
     for column, field in enumerate(first):
-        kinds = {kind_of(fields[column]) for _, fields in below if fields[column:] and fields[column]}
+        kinds = {
+            kind_of(fields[column]) for _, fields in below if fields[column:] and fields[column]
+        }
         if len(kinds) == 1 and None not in kinds and field:
             if kind_of(field) not in kinds:
                 return False
             matched.append(field)
     # Years and counters are common column names.
     years = all(re.fullmatch(r"(19|20)\d\d", field) for field in matched)
-    counters = len(matched) > 2 and all(field.isdecimal() for field in matched) and all(
-        int(b) == int(a) + 1 for a, b in itertools.pairwise(matched)
+    counters = (
+        len(matched) > 2
+        and all(field.isdecimal() for field in matched)
+        and all(int(b) == int(a) + 1 for a, b in itertools.pairwise(matched))
     )
     return not years and not counters
 

@@ -35,10 +35,16 @@ class Numbers:
         self.bare = values
         self.units: set[str] = set()
         if not values.str.fullmatch(r"-?[\d.,]+").all():
-            self.units = set(values[values.str.contains(_UNIT)].str.replace(rf"[\d.,()+−'’{_SPACE}-]", "", regex=True))
+            self.units = set(
+                values[values.str.contains(_UNIT)].str.replace(
+                    rf"[\d.,()+−'’{_SPACE}-]", "", regex=True
+                )
+            )
             for pattern, replacement in _CLEANING:
                 self.bare = self.bare.str.replace(pattern, replacement, regex=True)
-        fits = {mark: self.bare.str.fullmatch(f"(?:{pattern})") for mark, pattern in _PATTERNS.items()}
+        fits = {
+            mark: self.bare.str.fullmatch(f"(?:{pattern})") for mark, pattern in _PATTERNS.items()
+        }
         self.fitting = max(fits.values(), key=lambda fit: fit.sum())
         self.is_code = bool(self.bare.str.fullmatch(f"(?:{_CODE})").any())
         usable = not self.is_code and len(self.units) <= 1
@@ -48,7 +54,9 @@ class Numbers:
 
     def convert(self, mark: str) -> pd.Series | None:
         grouping = "." if mark == "," else ","
-        plain = self.bare.str.replace(f"[{grouping}{_SPACE}'’+]", "", regex=True).str.replace(",", ".")
+        plain = self.bare.str.replace(f"[{grouping}{_SPACE}'’+]", "", regex=True).str.replace(
+            ",", "."
+        )
         if not plain.str.fullmatch(r"-?\d+").all():
             return plain.astype("float64[pyarrow]").astype("float64")
         try:

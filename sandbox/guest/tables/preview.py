@@ -26,7 +26,9 @@ def _float_texts(column: pd.Series) -> list[str]:
     sizes = np.abs(values[np.isfinite(values) & (values != 0)])
     if sizes.size and (sizes.max() >= 1e15 or sizes.min() < 10.0**-precision):
         return [f"{value:.{precision}g}" for value in values]
-    decimals = max((len(f"{size:.{precision}f}".rstrip("0").partition(".")[2]) for size in sizes), default=0)
+    decimals = max(
+        (len(f"{size:.{precision}f}".rstrip("0").partition(".")[2]) for size in sizes), default=0
+    )
     return [f"{value:.{max(decimals, min(precision, 1))}f}" for value in values]
 
 
@@ -51,7 +53,11 @@ def _label(name: object) -> str:
 
 def table_of(value: pd.DataFrame | pd.Series, max_rows: int | None = None) -> dict[str, Any]:
     """Honours pandas' display options, up to a bound."""
-    frame = value.to_frame("" if value.name is None else value.name) if isinstance(value, pd.Series) else value
+    frame = (
+        value.to_frame("" if value.name is None else value.name)
+        if isinstance(value, pd.Series)
+        else value
+    )
     height, width = frame.shape
     if max_rows is None:
         max_rows = min(pd.get_option("display.max_rows") or _MAX_ROWS, _MAX_ROWS)
@@ -59,7 +65,9 @@ def table_of(value: pd.DataFrame | pd.Series, max_rows: int | None = None) -> di
             max_rows = min(max_rows, pd.get_option("display.min_rows") or max_rows)
     rows, row_gap = _ends(height, max_rows)
     wide = pd.get_option("display.max_columns")
-    places, column_gap = _ends(width, min(_MAX_COLUMNS if wide is None else wide or 40, _MAX_COLUMNS))
+    places, column_gap = _ends(
+        width, min(_MAX_COLUMNS if wide is None else wide or 40, _MAX_COLUMNS)
+    )
     shown = frame if row_gap is None and column_gap is None else frame.iloc[rows, places]
 
     columns: list[dict[str, Any]] = []
@@ -78,10 +86,19 @@ def table_of(value: pd.DataFrame | pd.Series, max_rows: int | None = None) -> di
     if row_gap is not None:
         body.insert(row_gap, [_GAP] * len(columns))
 
-    footer = f"{len(rows):,} of {height:,} rows" if row_gap is not None else f"{height:,} row{'s' * (height != 1)}"
+    footer = (
+        f"{len(rows):,} of {height:,} rows"
+        if row_gap is not None
+        else f"{height:,} row{'s' * (height != 1)}"
+    )
     if column_gap is not None:
         footer += f", {len(places):,} of {width:,} columns"
-    return {"columns": columns, "rows": body, "footer": footer, "text": _as_text(columns, body, footer)}
+    return {
+        "columns": columns,
+        "rows": body,
+        "footer": footer,
+        "text": _as_text(columns, body, footer),
+    }
 
 
 def _as_text(columns: list[dict[str, Any]], body: list[list[str]], footer: str) -> str:
@@ -89,7 +106,9 @@ def _as_text(columns: list[dict[str, Any]], body: list[list[str]], footer: str) 
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     aligns = [str.rjust if column.get("numeric") else str.ljust for column in columns]
     text = "\n".join(
-        "  ".join(align(cell, width) for align, cell, width in zip(aligns, line, widths, strict=True)).rstrip()
+        "  ".join(
+            align(cell, width) for align, cell, width in zip(aligns, line, widths, strict=True)
+        ).rstrip()
         for line in lines
     )
     return f"{text}\n[{footer}]" if " of " in footer or not body else text

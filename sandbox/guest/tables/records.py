@@ -22,7 +22,9 @@ def read_sqlite(reading: Reading) -> pd.DataFrame:
         name = reading.choose([row[0] for row in tables], "table").replace('"', '""')
         query = f'SELECT * FROM "{name}" LIMIT ?'
         rows = database.execute(query, [reading.nrows or -1])
-        return _typed_records(pd.DataFrame(rows.fetchall(), columns=[c[0] for c in rows.description], dtype=object))
+        return _typed_records(
+            pd.DataFrame(rows.fetchall(), columns=[c[0] for c in rows.description], dtype=object)
+        )
 
 
 def _typed_records(frame: pd.DataFrame) -> pd.DataFrame:
@@ -30,14 +32,18 @@ def _typed_records(frame: pd.DataFrame) -> pd.DataFrame:
     for name in frame.columns:
         column = frame[name]
         whole = pd.api.types.infer_dtype(column) == "integer" and column.isna().any()
-        frame[name] = column.astype("Int64") if whole else parse_iso_dates(pd.Series(column.tolist()))
+        frame[name] = (
+            column.astype("Int64") if whole else parse_iso_dates(pd.Series(column.tolist()))
+        )
     return frame
 
 
 def _flatten(record: Any, prefix: str = "") -> dict[str, Any]:
     if not isinstance(record, dict):
         return {prefix[:-1] or "value": record}
-    return {k: v for key, part in record.items() for k, v in _flatten(part, f"{prefix}{key}.").items()}
+    return {
+        k: v for key, part in record.items() for k, v in _flatten(part, f"{prefix}{key}.").items()
+    }
 
 
 def read_json(text: str, reading: Reading) -> pd.DataFrame:
@@ -50,11 +56,19 @@ def read_json(text: str, reading: Reading) -> pd.DataFrame:
         raise reading.error(f"is not valid JSON at line {error.lineno}: {error.msg}.") from None
     records = values[0] if len(values) == 1 else values
     if isinstance(records, dict):
-        lists = [key for key, v in records.items() if isinstance(v, list) and v and isinstance(v[0], dict)]
+        lists = [
+            key
+            for key, v in records.items()
+            if isinstance(v, list) and v and isinstance(v[0], dict)
+        ]
         if lists and reading.path.suffix.lower() not in (".jsonl", ".ndjson"):
             records = records[reading.choose(lists, "list")]
         elif records and all(isinstance(part, list | dict) for part in records.values()):
-            return _typed_records(pd.DataFrame(records, dtype=object).reset_index(drop=all(isinstance(p, list) for p in records.values())))
+            return _typed_records(
+                pd.DataFrame(records, dtype=object).reset_index(
+                    drop=all(isinstance(p, list) for p in records.values())
+                )
+            )
     if not isinstance(records, list):
         records = [records]
     if records and all(isinstance(row, list) for row in records):

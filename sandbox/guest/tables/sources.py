@@ -36,7 +36,9 @@ def read_source(reading: Reading) -> pd.DataFrame:
             frame = _read_stream(unpacked, name.removesuffix(".gz"), reading)
         elif name.endswith(".zip"):
             archive = stack.enter_context(zipfile.ZipFile(file))
-            members = [m for m in archive.namelist() if not m.startswith("__MACOSX") and m[-1] != "/"]
+            members = [
+                m for m in archive.namelist() if not m.startswith("__MACOSX") and m[-1] != "/"
+            ]
             member = reading.choose(members, "file")
             reading.sheet_name = None
             frame = _read_stream(stack.enter_context(archive.open(member)), member.lower(), reading)
@@ -84,8 +86,13 @@ def _read_stream(file: IO[bytes], name: str, reading: Reading) -> pd.DataFrame:
 
 
 def _read_text(file: IO[bytes], reading: Reading, whole: bool) -> str:
-    limit = _MAX_UNPACKED if whole or reading.nrows is None else (reading.nrows + 500) * _BYTES_PER_ROW
-    data = b"".join(block for _, block in zip(range(limit >> 20), iter(lambda: file.read(1 << 20), b""), strict=False))
+    limit = (
+        _MAX_UNPACKED if whole or reading.nrows is None else (reading.nrows + 500) * _BYTES_PER_ROW
+    )
+    data = b"".join(
+        block
+        for _, block in zip(range(limit >> 20), iter(lambda: file.read(1 << 20), b""), strict=False)
+    )
     if file.read(1):
         if limit == _MAX_UNPACKED:
             raise reading.error("holds over 4 GB of text. Query it with duckdb, or pass nrows.")
@@ -94,7 +101,9 @@ def _read_text(file: IO[bytes], reading: Reading, whole: bool) -> str:
         return data.decode(reading.encoding).removeprefix("\ufeff")
     match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=10).best()
     if match is None:
-        raise reading.error("is not text in UTF-8, UTF-16 or Windows-1252. Pass encoding= if it is text.")
+        raise reading.error(
+            "is not text in UTF-8, UTF-16 or Windows-1252. Pass encoding= if it is text."
+        )
     if match.encoding != "utf_8":
         reading.decided(f"encoding {match.encoding}")
     return str(match).removeprefix("\ufeff")

@@ -30,7 +30,9 @@ def read_workbook(file: IO[bytes], reading: Reading) -> pd.DataFrame:
     try:
         workbook = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(file.read()))
     except python_calamine.CalamineError as error:
-        raise reading.error(f"is not a workbook that can be read ({error}). Save it again, with no password.") from None
+        raise reading.error(
+            f"is not a workbook that can be read ({error}). Save it again, with no password."
+        ) from None
     names = [name for name in workbook.sheet_names if workbook.get_sheet_by_name(name).height]
     sheet = workbook.get_sheet_by_name(reading.choose(names, "sheet"))
     return from_cells(sheet.to_python(skip_empty_area=False), reading)

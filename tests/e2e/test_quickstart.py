@@ -1,0 +1,32 @@
+import shutil
+import subprocess
+from pathlib import Path
+
+NOTEBOOKS = Path(__file__).parent.parent.parent / "notebooks"
+
+
+def test_the_quickstart_replays_to_a_report(tmp_path, monkeypatch):
+    for name in ("quickstart.ipynb", "sales.csv", "bancada.lock"):
+        shutil.copy(NOTEBOOKS / name, tmp_path)
+    monkeypatch.setenv("BANCADA_FROZEN", "1")
+    command = ["jupyter", "nbconvert", "--to", "html", "--execute", "quickstart.ipynb"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    report = (tmp_path / "quickstart.html").read_text()
+    assert report.count("replayed (pinned)") == 3
+    for part in (
+        "bancada-table",
+        "data:image/png;base64",
+        'download="revenue.pdf"',
+        "sells the most",
+    ):
+        assert part in report
+
+
+def test_ask_prints_the_answer_alone_and_no_control_codes(tmp_path):
+    def ask(cell):
+        return subprocess.run(
+            ["bancada", "ask", cell], cwd=tmp_path, capture_output=True, text=True
+        )
+
+    assert ask(r"!printf '\033[31mred\033]0;title\007\n'").stdout == "red]0;title\n"
+    assert ask("!exit 1").returncode == 1
