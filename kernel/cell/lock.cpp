@@ -42,18 +42,18 @@ std::string unblock(std::string text) {
 
 LockEntry read_entry(toml::node& node, const fs::path& file) {
     const toml::node_view row(node);
-    const auto language = language_named(row["language"].value_or(""));
+    const auto language = language_named(row["language"].value_or(std::string()));
     if (!language || !row["text"].is_string() || !row["code"].is_string()) {
         unreadable(file, node.source(),
                    "a cell needs text, code, and a language that bancada runs");
     }
-    LockEntry entry{unblock(row["text"].value_or("")),
+    LockEntry entry{unblock(row["text"].value_or(std::string())),
                     {*language, unblock(row["code"].value_or(std::string()))},
                     row["written_by"].value_or(kPinned),
-                    {row["notebook"].value_or(""), row["id"].value_or(""),
-                     row["after"].value_or(""), row["thread"].value_or("")}};
+                    {row["notebook"].value_or(std::string()), row["id"].value_or(std::string()),
+                     row["after"].value_or(std::string()), row["thread"].value_or(std::string())}};
     if (auto* needs = row["needs"].as_array()) {
-        for (auto& name : *needs) entry.needs.emplace_back(name.value_or(""));
+        for (auto& name : *needs) entry.needs.emplace_back(name.value_or(std::string()));
     }
     return entry;
 }

@@ -14,9 +14,10 @@ constexpr int kMaxReplyTokens = 1024;
 
 Command server_command(const fs::path& program, const fs::path& weights, const fs::path& socket,
                        int log) {
-    // A small batch lets the server notice soon that an interrupted request is gone.
+    // A small batch lets the server notice soon that an interrupted request is gone. The default
+    // attention, in f16, is several times slower in a build without F16C, as conda-forge's is.
     return {.arguments = {program, "--model", weights, "--host", socket, "--ctx-size", "8192",
-                          "--parallel", "1", "--batch-size", "256", "--cache-ram", "0",
+                          "--parallel", "1", "--batch-size", "512", "--flash-attn", "off", "--cache-type-k", "bf16", "--cache-type-v", "bf16", "--cache-ram", "0",
                           "--sleep-idle-seconds", "900", "--no-webui", "--no-slots", "--offline"},
             .output = log,
             .errors = log};

@@ -25,7 +25,7 @@ TEST(Bytes, MatchPublishedVectors) {
               "5bdcc146bf60754e");
 }
 
-TEST(Files, RemovalFollowsNoLinkAndSurvivesDepth) {
+TEST(RemoveTree, FollowsNoLinkAndSurvivesDepth) {
     const Scratch scratch;
     put(scratch / "outside/kept", "x");
     fs::create_directory(scratch / "tree");

@@ -1,6 +1,7 @@
 """The notebook's variables: loaded on first use, and saved only if they were used."""
 
 import dis
+import gc
 import io
 import pickle
 import sys
@@ -30,6 +31,10 @@ class _Group:
     keys: list["_Key"] = field(default_factory=list)
     stream: bytes | None = None
     loading: bool = False
+
+
+class NotLoadedYet:
+    """Stands in for a variable's value until its name is looked up."""
 
 
 class _Key(str):
@@ -76,7 +81,7 @@ class Variables:
                 key = self._keys[name] = _PendingKey(name)
                 key.group, key.owner = group, self
                 group.keys.append(key)
-                namespace[key] = None
+                namespace[key] = NotLoadedYet()
         pickling.on_function_restored.append(self.prepare_for)
 
     def prepare_for(self, names: set[str]) -> None:
@@ -95,9 +100,17 @@ class Variables:
             values = self._unpickle(group, pending)
             for key in pending:
                 key.__class__ = _Key
-                self.namespace[key] = values[key]
+                self._fill(key, values[key])
             self._used += map(str, pending)
             self.prepare_for(set())
+
+    def _fill(self, key: _Key, value: object) -> None:
+        stand_in, self.namespace[key] = self.namespace.get(key), value
+        # Libraries copy the namespace, as `df.query` does, and then look names up in the copy.
+        if type(stand_in) is NotLoadedYet and sys.getrefcount(stand_in) > 2:
+            for holder in gc.get_referrers(stand_in):
+                if isinstance(holder, dict) and holder.get(key) is stand_in:
+                    holder[key] = value
 
     def _unpickle(self, group: _Group, keys: list[_PendingKey]) -> Namespace:
         if group.loading:

@@ -16,6 +16,7 @@ from tables.reading import Reading
 from tables.records import read_json, read_sqlite
 from tables.workbook import read_workbook
 
+# Of those that fit, the earliest wins: any bytes fit the last.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _MAX_UNPACKED = 4 << 30
 # With `nrows`, this much is read for each row asked for.
@@ -99,7 +100,8 @@ def _read_text(file: IO[bytes], reading: Reading, whole: bool) -> str:
         data = data[: data.rfind(b"\n") + 1 + data.startswith(b"\xff\xfe")]
     if reading.encoding:
         return data.decode(reading.encoding).removeprefix("\ufeff")
-    match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=10).best()
+    matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=10)
+    match = min(matches, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
     if match is None:
         raise reading.error(
             "is not text in UTF-8, UTF-16 or Windows-1252. Pass encoding= if it is text."
