@@ -43,8 +43,9 @@ dependencies:
   - pandas
   - matplotlib-base
   # Linters and type checkers
-  - clang-format>=21
-  - clang-tools>=21
+  - clang-format=22
+  - clang-tools=22
+  - clang-22 # the headers that clang-tidy needs
   - ruff
   - mypy
   - shellcheck

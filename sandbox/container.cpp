@@ -132,7 +132,8 @@ Event Container::receive(Clock::time_point deadline, const Interrupt& interrupt)
         interrupt.throw_if_requested();
         flush();
         if (!held_frame_ && !closed_) {
-            if (!(held_frame_ = decoder_.next())) {
+            held_frame_ = decoder_.next();
+            if (!held_frame_) {
                 const auto bytes = read_available(channel_.get());
                 closed_ = !bytes;
                 decoder_.feed(bytes.value_or(""));

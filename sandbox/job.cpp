@@ -20,7 +20,8 @@ json converse(Container& container, const Policy& policy, const Listener& listen
         Event event = container.receive(next_tick, interrupt);
         if (const auto* output = std::get_if<StreamText>(&event)) {
             listener.text(output->stream, output->text);
-            if ((printed += output->text.size()) > policy.printed_bytes) {
+            printed += output->text.size();
+            if (printed > policy.printed_bytes) {
                 throw Error("OutputLimit",
                             fmt::format("The cell printed more than {} and was stopped. Write "
                                         "large output to a file.",

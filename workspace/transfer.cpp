@@ -160,12 +160,14 @@ std::vector<std::string> import_files(Workspace& workspace, const std::vector<Tr
     return workspace.commit("import", origins).changed;
 }
 
-bool changed_on_host(const Workspace& workspace, const Transfer& transfer,
-                     const Interrupt& interrupt) {
+bool changed_on_host(Workspace& workspace, const Transfer& transfer, const Interrupt& interrupt) {
     const auto origin = workspace.origins().find(transfer.path);
-    return origin == workspace.origins().end() ||
-           (origin->second.stamp != stamp_of(transfer.host) &&
-            origin->second.sha256 != sha256_hex_of_file(transfer.host, interrupt));
+    if (origin == workspace.origins().end()) return true;
+    const Origin now{stamp_of(transfer.host), origin->second.sha256};
+    if (now.stamp == origin->second.stamp) return false;
+    if (now.sha256 != sha256_hex_of_file(transfer.host, interrupt)) return true;
+    workspace.commit("import", {{transfer.path, now}});
+    return false;
 }
 
 std::vector<std::string> matching(const Tree& tree, std::string pattern) {
@@ -177,7 +179,6 @@ std::vector<std::string> matching(const Tree& tree, std::string pattern) {
     const bool literal = tree.contains(pattern);
     std::vector<std::string> paths;
     for (const auto& [path, entry] : tree) {
-        // A glob matches no hidden name: code could plant one that the host's tools would run.
         if (literal ? path == pattern || path.starts_with(pattern + "/")
                     : fnmatch(pattern.c_str(), path.c_str(),
                               FNM_PATHNAME | FNM_LEADING_DIR | FNM_PERIOD) == 0) {

@@ -19,9 +19,9 @@ std::vector<Transfer> plan_import(const fs::path& folder, const std::string& pat
 /// workspace has with other content stops it before anything is copied.
 std::vector<std::string> import_files(Workspace& workspace, const std::vector<Transfer>& transfers,
                                       bool overwrite, const Interrupt& interrupt);
-/// Whether a tracked file's content differs from when it was last imported or exported.
-bool changed_on_host(const Workspace& workspace, const Transfer& transfer,
-                     const Interrupt& interrupt);
+/// Whether a tracked file's content differs from when it was last imported or exported. If only
+/// its time does, that is recorded, so that it is not read again.
+bool changed_on_host(Workspace& workspace, const Transfer& transfer, const Interrupt& interrupt);
 
 /// The workspace paths that a name or glob matches, with all that matched folders hold.
 std::vector<std::string> matching(const Tree& tree, std::string pattern);

@@ -78,7 +78,7 @@ Attempt Bench::run(const Job& job, output::Frontend& frontend) {
                                   relay.listener());
         attempt = read_attempt(language, done);
         std::erase_if(attempt.used, [&](const auto& name) { return !variables_.has(name); });
-        if (done.value("science", false)) pool_.set_preload(sandbox::Preload::Science);
+        if (done.value("science", false)) set_preload(sandbox::Preload::Science);
     } catch (const Error& error) {
         attempt.failure = {error.name(), error.what()};
     } catch (const json::exception&) {

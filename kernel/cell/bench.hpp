@@ -43,6 +43,7 @@ public:
 
     /// Throws what would keep code from running.
     void require_sandbox() { pool_.await(interrupt_); }
+    void set_preload(sandbox::Preload preload) { pool_.set_preload(preload); }
     Attempt run(const Job& job, output::Frontend& frontend);
     workspace::Committed commit(const Attempt& attempt, const std::string& label);
     /// Returns the paths whose changes were dropped.

@@ -22,6 +22,14 @@ std::vector<std::string> require_matching(const workspace::Tree& tree, const std
                 "The workspace has no " + pattern + ". %files lists what it has.");
 }
 
+/// Code could have planted a hook or a setting that the host's own tools would obey.
+bool is_hidden_and_unnamed(const std::string& path, const std::string& argument) {
+    const auto named = split(argument, '/');
+    return std::ranges::any_of(split(path, '/'), [&](std::string_view part) {
+        return part.starts_with('.') && std::ranges::count(named, part) == 0;
+    });
+}
+
 std::string local_time(std::int64_t nanoseconds) {
     const std::time_t seconds = nanoseconds / 1'000'000'000;
     std::tm time{};
@@ -98,9 +106,8 @@ Outcome export_files(const Call& call, const MagicCall& magic) {
     std::vector<workspace::Transfer> transfers;
     std::vector<std::string> left_out;
     for (const auto& path : paths) {
-        // Code could have planted a hook or a setting that the host's own tools would obey.
-        const bool hidden = ("/" + path).find("/.", magic.arguments[0].size()) != std::string::npos;
-        if (hidden || workspace.tree().at(path).kind == Kind::Link) {
+        if (is_hidden_and_unnamed(path, magic.arguments[0]) ||
+            workspace.tree().at(path).kind == Kind::Link) {
             left_out.push_back(path);
         } else if (beside || !one_file) {
             transfers.push_back({destination / path, path, beside && one_file});

@@ -71,10 +71,8 @@ std::vector<std::string> import_named(workspace::Workspace& workspace, const fs:
     std::vector<workspace::Transfer> transfers;
     for (const auto& path : paths) {
         const workspace::Transfer transfer{folder / path, path, true};
-        std::error_code gone;
-        if (fs::is_regular_file(transfer.host, gone) &&
-            workspace::changed_on_host(workspace, transfer, interrupt) &&
-            is_importable(folder, path)) {
+        if (is_importable(folder, path) &&
+            workspace::changed_on_host(workspace, transfer, interrupt)) {
             transfers.push_back(transfer);
         }
     }

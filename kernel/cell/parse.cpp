@@ -48,9 +48,10 @@ Cell parse_cell_magic(const Magic& magic, const std::vector<std::string>& words,
             equals == std::string::npos ? words[++i] : words[i].substr(equals + 1);
         if (option == "--model") {
             cell.model = value;
-        } else if (!(cell.language = language_named(value))) {
-            misuse(magic, "--lang is python, node or bash, not " + value + ".");
+            continue;
         }
+        cell.language = language_named(value);
+        if (!cell.language) misuse(magic, "--lang is python, node or bash, not " + value + ".");
     }
     if (!cell.literal) cell.body = trim(cell.body);
     if (!cell.literal && cell.body.empty()) misuse(magic, "Write the request on the next line.");

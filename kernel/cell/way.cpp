@@ -16,20 +16,21 @@ constexpr std::size_t kRememberedTurns = 20, kRememberedProse = 1000;
 
 class Way {
 public:
-    Way(const Call& call, const Cell& cell, const Visit& visit)
+    Way(const Call& call, const Cell& cell, const Visit& visit, bool regenerate)
         : call_(call),
           session_(call.session),
           cell_(cell),
           visit_(visit),
+          regenerate_(regenerate),
           mentions_(cell.body, cell.literal && cell.language == Language::Bash),
           commentary_(call.frontend) {}
 
-    std::optional<output::Failure> follow(bool regenerate) {
+    std::optional<output::Failure> follow() {
         try {
             import_named_files();
             if (cell_.literal) {
                 run({cell_.language.value_or(Language::Python), cell_.body});
-            } else if (const auto entry = regenerate ? std::nullopt : lock_hit()) {
+            } else if (const auto entry = regenerate_ ? std::nullopt : lock_hit()) {
                 replay(*entry);
             } else {
                 write_run_and_repair();
@@ -122,7 +123,8 @@ private:
     /// The model's code; nothing if it answered in words, which are then shown.
     std::optional<Code> ask(const std::string& model, const model::Conversation& conversation) {
         const auto answer =
-            session_.models.ask(model, conversation, commentary_.progress(), session_.interrupt);
+            session_.models.ask(model, conversation, regenerate_ || receipt_.attempts > 0,
+                                commentary_.progress(), session_.interrupt);
         receipt_.model = answer.model;
         receipt_.add(answer.reply.usage);
         ++receipt_.attempts;
@@ -148,7 +150,7 @@ private:
     }
 
     void commit_or_discard() {
-        if (attempt_.failure && !cell_.keep) {
+        if (attempt_.failure && (!cell_.keep || session_.interrupt.requested())) {
             receipt_.failed = true;
             receipt_.discarded = session_.bench.discard();
             return;
@@ -186,6 +188,7 @@ private:
     Session& session_;
     const Cell& cell_;
     const Visit& visit_;
+    bool regenerate_;
     Mentions mentions_;
     Commentary commentary_;
     Receipt receipt_;
@@ -197,7 +200,7 @@ private:
 
 std::optional<output::Failure> run_cell(const Call& call, const Cell& cell, const Visit& visit,
                                         bool regenerate) {
-    return Way(call, cell, visit).follow(regenerate);
+    return Way(call, cell, visit, regenerate).follow();
 }
 
 }  // namespace bancada::cell

@@ -8,7 +8,7 @@ namespace bancada::cli {
 
 /// Registers the kernelspec under `prefix`, or for the user if that is empty.
 int install(const std::string& prefix);
-/// Builds the sandbox image, and starts one sandbox so that its checkpoint exists.
+/// Builds the sandbox image, and starts sandboxes so that their checkpoints exist.
 int setup();
 /// Says what is missing and how to fix it.
 int doctor(bool runsc_only);

@@ -13,11 +13,12 @@ namespace bancada::cli {
 namespace {
 
 /// Runs a cell on an empty workspace, the way a kernel does.
-std::string try_sandbox(Settings settings) {
+std::string try_sandbox(Settings settings, sandbox::Preload preload = sandbox::Preload::Core) {
     settings.pool.size = 0;
     const Interrupt interrupt;
     const workspace::MemoryFolder memory(settings.runtime);
     cell::Bench bench(settings, memory.make("store") / "unused", memory, interrupt);
+    bench.set_preload(preload);
     output::Frontend frontend;
     std::string printed;
     frontend.stream = [&](const char*, const std::string& text) { printed += text; };
@@ -62,7 +63,9 @@ int setup() {
     if (image.built()) return 0;
     std::cerr << "Building the sandbox image (once)…\n";
     image.build(Interrupt());
-    std::cerr << "The sandbox " << try_sandbox(settings) << '\n';
+    for (const auto preload : {sandbox::Preload::Core, sandbox::Preload::Science}) {
+        try_sandbox(settings, preload);
+    }
     return 0;
 }
 

@@ -36,7 +36,7 @@ bool is_plain_name(const std::string& name) {
 
 std::vector<HubFile> list_repository(const std::string& repository, const Interrupt& interrupt) {
     const auto response = send(hub_request("/api/models/" + repository + "/tree/main"), interrupt);
-    if (!response.ok()) throw NotServed(reason(response));
+    if (!response.ok()) throw NotServed(reason(response), response.status != 0);
     std::vector<HubFile> files;
     try {
         for (const auto& entry : nlohmann::json::parse(response.body)) {
@@ -62,9 +62,11 @@ void download(const HubFile& file, const fs::path& folder, const Progress& progr
         bool first = true;
         const auto response = send(request, interrupt, [&](long status, std::string_view bytes) {
             if (std::exchange(first, false) && status != 206) {
-                fs::resize_file(partial, have = 0);  // the server sends it from the start
+                have = 0;
+                fs::resize_file(partial, 0);  // the server sends it from the start
             }
-            if ((have += bytes.size()) > file.size) throw NotServed("it sent too many bytes");
+            have += bytes.size();
+            if (have > file.size) throw NotServed("it sent too many bytes");
             write_all(output.get(), bytes);
             progress.status(fmt::format("Downloading {}: {} of {} ({}%)", file.repository,
                                         human_size(have), human_size(file.size),

@@ -8,7 +8,10 @@ namespace bancada::model {
 /// The hub is out of reach, or does not serve what was asked for.
 class NotServed : public Error {
 public:
-    explicit NotServed(const std::string& reason) : Error("ModelError", reason) {}
+    explicit NotServed(const std::string& reason, bool reached = true)
+        : Error("ModelError", reason), hub_reached(reached) {}
+
+    bool hub_reached;
 };
 
 struct HubFile {

@@ -13,7 +13,7 @@ public:
     LlamaServer(const fs::path& program, const fs::path& weights, const fs::path& folder,
                 const Interrupt& interrupt);
 
-    Endpoint endpoint() const;
+    Endpoint endpoint(bool vary) const;
     bool running() { return process_.running(); }
 
 private:

@@ -57,7 +57,7 @@ void check_model(const std::string& name) {
 Models::Models(const Settings& settings, fs::path private_folder)
     : settings_(settings), private_folder_(std::move(private_folder)) {}
 
-Answer Models::ask(const std::string& name, const Conversation& conversation,
+Answer Models::ask(const std::string& name, const Conversation& conversation, bool vary,
                    const Progress& progress, const Interrupt& interrupt) {
     if (!is_local(name)) {
         progress.status("Asking " + name + "…");
@@ -66,7 +66,7 @@ Answer Models::ask(const std::string& name, const Conversation& conversation,
     if (!server_ || requested_ != name || !server_->running())
         start_local(name, progress, interrupt);
     progress.status("Asking " + serving_ + "…");
-    Reply reply = complete(server_->endpoint(), conversation, progress, interrupt);
+    Reply reply = complete(server_->endpoint(vary), conversation, progress, interrupt);
     reply.usage.dollars = 0.0;
     return {serving_, std::move(reply)};
 }

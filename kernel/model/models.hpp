@@ -25,8 +25,9 @@ class Models {
 public:
     Models(const Settings& settings, fs::path private_folder);
 
-    Answer ask(const std::string& name, const Conversation& conversation, const Progress& progress,
-               const Interrupt& interrupt);
+    /// The embedded model gives the same reply each time, unless asked to `vary`.
+    Answer ask(const std::string& name, const Conversation& conversation, bool vary,
+               const Progress& progress, const Interrupt& interrupt);
 
 private:
     void start_local(const std::string& name, const Progress& progress, const Interrupt& interrupt);

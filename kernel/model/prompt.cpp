@@ -99,7 +99,8 @@ Conversation first_prompt(const Context& context) {
         const Code code{turn->code.language, shorten(turn->code.source, kHistoryBytes / 2)};
         const std::string words =
             render("prompts/earlier.txt", {{"words", shorten(turn->words, 600)}});
-        if ((bytes += words.size() + code.source.size()) > kHistoryBytes) break;
+        bytes += words.size() + code.source.size();
+        if (bytes > kHistoryBytes) break;
         recent.insert(recent.begin(), {{"user", words}, {"assistant", fenced(code)}});
     }
     conversation.insert(conversation.end(), recent.begin(), recent.end());

@@ -93,14 +93,17 @@ fs::path weights_file(const LocalModel& model, const fs::path& cache) {
 Weights obtain_weights(const std::vector<LocalModel>& tiers, const fs::path& cache,
                        const Progress& progress, const Interrupt& interrupt) {
     std::vector<std::string> refused;
+    std::string reason;
+    bool online = true;
     for (const auto& model : tiers) {
         const fs::path file = weights_file(model, cache);
-        std::string reason;
         for (const auto& repository : model.repositories) {
             try {
-                if (!fs::exists(file)) fetch(repository, file, cache, progress, interrupt);
+                if (online && !fs::exists(file))
+                    fetch(repository, file, cache, progress, interrupt);
             } catch (const NotServed& refusal) {
                 reason = refusal.what();
+                online = refusal.hub_reached;
             }
         }
         if (!fs::exists(file)) {

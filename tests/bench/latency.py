@@ -35,7 +35,7 @@ BALLAST = IMPORTS + (
 @contextlib.contextmanager
 def started(name, setup="pass"):
     with tempfile.TemporaryDirectory() as folder:
-        kernel = Kernel(folder, name, BANCADA_HOME=folder)
+        kernel = Kernel(folder, name, subprocess.DEVNULL, BANCADA_HOME=folder)
         try:
             timed(kernel, setup)
             yield kernel
@@ -163,7 +163,9 @@ def time_to_start(name):
         manager = KernelManager(kernel_name=name)
         time.sleep(PAUSE)
         start = time.perf_counter()
-        manager.start_kernel(cwd=folder, env=os.environ | {"BANCADA_HOME": folder})
+        manager.start_kernel(
+            cwd=folder, env=os.environ | {"BANCADA_HOME": folder}, stderr=subprocess.DEVNULL
+        )
         client = manager.client()
         # ZeroMQ's default of 100 ms between connection attempts would be most of what is measured.
         client.context.reconnect_ivl = 2

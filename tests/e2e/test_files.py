@@ -83,7 +83,7 @@ def test_export_never_overwrites_unasked_and_leaves_hidden_files_and_links(start
     kernel.run(
         "!mkdir -p site/.git; echo a > site/a.txt; touch site/.git/config; ln -s a.txt site/b"
     )
-    kernel.run("%export site")
+    kernel.run("%export /workspace/site")
     assert os.listdir(tmp_path / "site") == ["a.txt"]
     (tmp_path / "mine.txt").write_text("mine")
     assert "--force" in kernel.run("%export site/a.txt mine.txt").error

@@ -36,7 +36,10 @@ def test_the_hosts_environment_files_and_listeners_are_out_of_reach(kernel):
 
 def test_nothing_is_left_for_the_next_cell(kernel):
     kernel.python("import json, os\njson.mark = 1\nos.system('touch /tmp/mark; sleep 600 &')")
-    code = "import glob, json\nprint(hasattr(json, 'mark'), glob.glob('/tmp/m*'), glob.glob('/proc/[0-9]*'))"
+    code = (
+        "import glob, json\n"
+        "print(hasattr(json, 'mark'), glob.glob('/tmp/m*'), glob.glob('/proc/[0-9]*'))"
+    )
     assert kernel.python(code).stdout == "False [] ['/proc/1']\n"
 
 

@@ -1,25 +1,7 @@
-import pytest
-
-CASES = {
-    "declarations": (["const a = 1, { b, c: [d] } = { b: 2, c: [3] }\nlet e\nvar f = 4n", "[a, b, d, e, f]"], "[ 1, 2, 3, undefined, 4n ]"),
-    "declaring again": (["const a = 1", "const a = 2", "a"], "2"),
-    "aliases": (["const a = [1], b = { a }", "a.push(new Map([[1, 2]]))", "b.a[1].get(1)"], "2"),
-    "functions": (["function f() { return n }\nconst g = (x) => f() + x\nlet n = 1", "n = 2", "g(1)"], "3"),
-    "classes": (["class A { hi() { return 1 } }", "class B extends A {}", "new B().hi()"], "1"),
-    "modules": (
-        ["import path, { sep } from 'node:path'\nimport * as os from 'os'\nconst { inspect } = require('util')", "path.join('a', sep, inspect(os.EOL.length))"],
-        "'a/1'",
-    ),
-    "await": (["const x = await Promise.resolve(4)\n;(await import('node:os')).EOL.length + x"], "5"),
-    "workspace modules": (
-        ["require('fs').writeFileSync('m.mjs', 'export default () => 7')", "import seven from './m.mjs'", "seven()"],
-        "7",
-    ),
-    "timers": (["let n = 0\nsetTimeout(() => n++, 20)\nundefined", "n"], "1"),
-}  # fmt: skip
+from scenarios import each_scenario
 
 
-@pytest.mark.parametrize(("cells", "expected"), CASES.values(), ids=CASES)
+@each_scenario("node.txt")
 def test_state_carries_over(kernel, cells, expected):
     results = [kernel.node(cell) for cell in cells]
     assert [result.stdout for result in results] == [""] * len(cells)
@@ -38,7 +20,9 @@ def test_an_error_names_its_line_and_changes_nothing(kernel):
 
 
 def test_what_cannot_be_saved_is_named(kernel):
-    code = "const counter = (() => { let n = 0; return () => n++ })(), wait = new Promise(() => {}), ok = 1"
+    code = """
+const counter = (() => { let n = 0; return () => n++ })()
+const wait = new Promise(() => {}), ok = 1"""
     notice = kernel.node(code).plain("notice")
     assert "counter" in notice
     assert "wait" in notice

@@ -56,7 +56,7 @@ def test_invalid_utf8_is_replaced(kernel):
 
 
 def test_a_progress_bar_rewrites_its_line(kernel):
-    code = "import time\nfrom tqdm.auto import trange\nfor _ in trange(3, mininterval=0): time.sleep(0.2)"
+    code = "import time, tqdm.auto\nfor _ in tqdm.auto.trange(3): time.sleep(0.3)"
     result = kernel.python(code)
     assert len(result.of("stream")) >= 3
     assert result.stream("stderr").count("\r") >= 3
@@ -70,7 +70,8 @@ class Html:
 class Png:
     def _repr_png_(self): return b'png', {'width': 5}
 class Bundle:
-    def _repr_mimebundle_(self, **_): return {'application/json': {'a': 1}, 'application/javascript': 'a()'}
+    def _repr_mimebundle_(self, **_):
+        return {'application/json': {'a': 1}, 'application/javascript': 'a()'}
 from IPython.display import Markdown, display as show
 show(Html(), Png(), Bundle(), Markdown('# Title'))
 show('old', display_id=True).update('new')"""

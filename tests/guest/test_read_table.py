@@ -51,7 +51,9 @@ SAME_TABLE = {
     "bom-crlf.CSV": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
     "old-mac.csv": CLEAN.replace("\n", "\r"),
     "utf16.txt": spelled(sep="\t").encode("utf-16"),
-    "windows.csv": spelled(("04/03/2025", "20/03/2025"), ("1.500,25 €", "-7,00 €")).encode("cp1252"),
+    "windows.csv": spelled(("04/03/2025", "20/03/2025"), ("1.500,25 €", "-7,00 €")).encode(
+        "cp1252"
+    ),
     "american.csv": spelled(("3/4/25", "3/20/25"), ('"$1,500.25"', "($7.00)"), ","),
     "swiss.csv": spelled(("4.3.2025", "20.3.2025"), ("1'500.25", "7-")),
     "french.csv": spelled(("4 Mar 2025", "March 20, 2025"), ("1\u00a0500,25", "−7")),
@@ -64,13 +66,22 @@ SAME_TABLE = {
     "text.xls": spelled(sep="\t"),
     "packed.csv.gz": gzip.compress(CLEAN.encode()),
     "packed.zip": zipped("in/data.csv", CLEAN),
-    "sheet.xlsx": workbook(Data=[["Payments"], [], COLUMNS, ["Évora", datetime.date(2025, 3, 4), 1500.25], [], ["Köln", "2025-03-20", "-7"]]),
+    "sheet.xlsx": workbook(
+        Data=[
+            ["Payments"],
+            [],
+            COLUMNS,
+            ["Évora", datetime.date(2025, 3, 4), 1500.25],
+            [],
+            ["Köln", "2025-03-20", "-7"],
+        ]
+    ),
     "list.json": json.dumps(RECORDS, indent=1),
     "wrapped.json": json.dumps({"page": 1, "items": RECORDS}),
     "lines.jsonl": "\n\n".join(map(json.dumps, RECORDS)),
     "columns.parquet": pd.DataFrame(ROWS, columns=COLUMNS).to_parquet(),
     "base.sqlite": database(),
-}  # fmt: skip
+}
 
 
 @pytest.fixture

@@ -105,7 +105,8 @@ TEST_F(Replay, AnotherNotebooksPlotItIsNotBorrowed) {
 }
 
 TEST_F(Replay, CellIdsHoldInAnyOrderAndAHeadlessRunAgrees) {
-    EXPECT_EQ(run({"a#1", "plot it#2", "b#3", "plot it#4", "a#1", "plot it#4"}, "n.ipynb"), "123414");
+    EXPECT_EQ(run({"a#1", "plot it#2", "b#3", "plot it#4", "a#1", "plot it#4"}, "n.ipynb"),
+              "123414");
     EXPECT_EQ(run({"plot it#4", "plot it#2"}, "n.ipynb"), "42");
     EXPECT_EQ(run({"a", "plot it", "b", "plot it"}), "1234");
 }

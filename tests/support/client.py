@@ -72,10 +72,10 @@ class Result:
 
 
 class Kernel:
-    def __init__(self, folder, name="bancada", **environment):
+    def __init__(self, folder, name="bancada", stderr=None, **environment):
         self.folder = folder
         self.manager = KernelManager(kernel_name=name)
-        self.manager.start_kernel(cwd=str(folder), env=os.environ | environment)
+        self.manager.start_kernel(cwd=str(folder), env=os.environ | environment, stderr=stderr)
         self.client = self.manager.client()
         self.client.start_channels()
         self.client.wait_for_ready(TIMEOUT)

@@ -59,7 +59,9 @@ class Variables {
           configurable: true,
           enumerable: true,
           get: () => (this.load(group), globals[name]),
-          set: (value) => this.assign(name, value),
+          set: (value) => {
+            this.assign(name, value);
+          },
         });
       }
     }

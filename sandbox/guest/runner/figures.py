@@ -22,7 +22,7 @@ class FigureManager(FigureManagerBase):
 
 
 class FigureCanvas(FigureCanvasAgg):
-    manager_class = FigureManager  # type: ignore[assignment]
+    manager_class = FigureManager
     shown = False
 
     def print_figure(self, filename: Any, *args: Any, **kwargs: Any) -> Any:

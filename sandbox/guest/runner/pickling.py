@@ -110,7 +110,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return self._reduce_function(value)
         if kind is CellType:
             return self._reduce_cell(value)
-        if kind is ModuleType and sys.modules.get(value.__name__) is value:
+        if kind is ModuleType and id(sys.modules.get(value.__name__)) == id(value):
             return self._reduce_module(value)
         if kind is functools._lru_cache_wrapper and value.__module__ == "__main__":
             return _make_cached, (value.__wrapped__, value.cache_parameters())
@@ -123,6 +123,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             if 2 * value._pa_array.nbytes >= value._pa_array.get_total_buffer_size():
                 return object.__new__, (kind,), dict(vars(value)), None, None, _set_attributes
         elif isinstance(value, io.IOBase) and kind not in (io.StringIO, io.BytesIO):
+            value.flush()  # the sandbox is killed, so nothing else would write its buffer out
             raise pickle.PicklingError("it holds an open file")
         return super().reducer_override(value)
 
@@ -159,10 +160,21 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 preloaded: set[str] = set()
 
 
-def _has_identity(value: object) -> bool:
-    if isinstance(value, type | FunctionType):
-        return value.__module__ == "__main__" or "<" in value.__qualname__
-    return not isinstance(value, _IMMUTABLE)
+def _with_identity(objects: list[Any]) -> set[int]:
+    # Decided by type, because there may be millions of objects.
+    kinds = set(map(type, objects))
+    definitions = {kind for kind in kinds if issubclass(kind, type | FunctionType)}
+    mutable = {kind for kind in kinds if not issubclass(kind, _IMMUTABLE)}
+    return {
+        id(value)
+        for value in objects
+        if type(value) in mutable and (type(value) not in definitions or _is_own(value))
+    }
+
+
+def _is_own(definition: Any) -> bool:
+    """Whether a class or function is pickled whole, not by its name in a library."""
+    return definition.__module__ == "__main__" or "<" in definition.__qualname__
 
 
 class Pickled:
@@ -187,6 +199,6 @@ class Pickled:
     def objects(self) -> set[int]:
         """The ids of what it holds, valid for as long as this object lives."""
         memo = self._pickler.memo.copy()
-        held = {key for key, (_, value) in memo.items() if _has_identity(value)}
+        held = _with_identity([value for _, value in memo.values()])
         # Two names for one tuple or string stay one object too.
         return held | {id(value) for value in self._values if id(value) in memo}

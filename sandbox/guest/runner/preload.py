@@ -1,6 +1,7 @@
 """What a sandbox does before it has a job. No user code or data is involved."""
 
 import contextlib
+import ctypes
 import gc
 import importlib
 import io
@@ -29,6 +30,14 @@ SCIENCE = (
 )
 
 
+def _keep_freed_memory() -> None:
+    """Fresh pages are dear in gVisor, so a cell reuses what it frees. All goes when it ends."""
+    trim_threshold, mmap_max = -1, -4  # malloc.h
+    mallopt = ctypes.CDLL(None).mallopt
+    mallopt(mmap_max, 0)
+    mallopt(trim_threshold, 1 << 30)
+
+
 def import_libraries(science: bool) -> None:
     matplotlib.use("module://runner.figures")
     python.prepare()
@@ -41,6 +50,7 @@ def import_libraries(science: bool) -> None:
     # The collector would touch, and so fault in, every page of a restored sandbox.
     gc.collect()
     gc.freeze()
+    _keep_freed_memory()
 
 
 def reseed() -> None:

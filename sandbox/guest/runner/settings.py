@@ -25,7 +25,7 @@ class Area(NamedTuple):
 
 
 def _matplotlib_options() -> Values:
-    options = dict(dict.items(matplotlib.rcParams))  # raw: its own lookups are slow
+    options: dict[Any, Any] = dict(dict.items(matplotlib.rcParams))  # raw: its own lookups are slow
     del options["backend"]
     return options
 

@@ -43,6 +43,10 @@ class _Key(str):
     group: _Group
     owner: "Variables"
 
+    def settle(self) -> None:
+        """From now on it compares as a plain string."""
+        self.__class__ = _Key
+
 
 class _PendingKey(_Key):
     """The key of a variable that is not loaded yet.
@@ -60,7 +64,7 @@ class _PendingKey(_Key):
         caller = sys._getframe(1)
         opcode = caller.f_code.co_code[caller.f_lasti]
         if opcode in _OVERWRITE and caller.f_globals is self.owner.namespace:
-            self.__class__ = _Key  # type: ignore[assignment]
+            self.settle()
         else:
             self.owner.load(self.group)
         return True
@@ -99,7 +103,7 @@ class Variables:
                 return
             values = self._unpickle(group, pending)
             for key in pending:
-                key.__class__ = _Key
+                key.settle()
                 self._fill(key, values[key])
             self._used += map(str, pending)
             self.prepare_for(set())
@@ -134,7 +138,7 @@ class Variables:
     def assign(self, name: str, value: object) -> None:
         """Sets a variable without loading what it held."""
         if key := self._keys.get(name):
-            key.__class__ = _Key
+            key.settle()
         self.namespace[name] = value
 
     def take_settings(self) -> Any:

@@ -33,7 +33,7 @@ def read_table(
     nrows: int | None = None,
     dtype: Any = None,
 ) -> pd.DataFrame:
-    """A frame from CSV, TSV, Excel, ODS, JSON, JSON Lines, Parquet, SQLite, or a gzip or zip of one.
+    """A frame from CSV, Excel, ODS, JSON, JSON Lines, Parquet, SQLite, or a gzip or zip of one.
 
     Whatever is not given is worked out from the file, and anything unusual is reported in one line.
     `header` counts non-empty rows from 0, or is None for a file without one. `sheet_name` picks a

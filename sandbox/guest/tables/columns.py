@@ -69,10 +69,8 @@ class _Column:
     def _misfit(self, reading: Reading, fitting: pd.Series, kind: str) -> None:
         misfits = self.values[~fitting]
         if len(misfits):
-            self._doubt(
-                reading,
-                f"{misfits.iloc[0][:40]!r} on line {misfits.index[0]} is not a {kind} like the rest",
-            )
+            line, value = misfits.index[0], misfits.iloc[0][:40]
+            self._doubt(reading, f"{value!r} on line {line} is not a {kind} like the rest")
         else:
             self._doubt(reading, f"its values are not all {kind}s written the same way")
 
@@ -102,7 +100,7 @@ class _Column:
             example = self.values[found.year_last].iloc[0]
             self._doubt(
                 reading,
-                f"{example} can be read two ways. Pass dayfirst=True or dayfirst=False to read_table",
+                f"{example} can be read two ways. Pass dayfirst=True or False to read_table",
             )
             return None
         converted = found.convert(order) if found.orders else None

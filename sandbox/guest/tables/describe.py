@@ -53,7 +53,8 @@ def _describe_file(path: Path) -> dict[str, Any]:
         preview = table_of(frame.head(10)) | {"footer": "the first 10 rows"}
     kind = f"table of {'over ' * sampled}{len(frame)} rows"
     if len(reading.sheets) > 1:
-        kind += f" (the first of {json.dumps(reading.sheets[:10], ensure_ascii=False)}; pick with sheet_name=)"
+        sheets = json.dumps(reading.sheets[:10], ensure_ascii=False)
+        kind += f" (the first of {sheets}; pick with sheet_name=)"
     return {"kind": kind, "preview": preview, **describe_columns(frame, count_missing=not sampled)}
 
 

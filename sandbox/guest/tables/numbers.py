@@ -8,8 +8,9 @@ _SPACE = " \u00a0\u202f"
 _UNIT = r"[A-Z]{0,2}\$|[€£¥₹%]|\b(?:USD|EUR|BRL|GBP|CHF)\b"
 _EXPONENT = r"(?:[eE][+-]?\d+)?"
 _GROUPED = rf"[1-9]\d{{0,2}}(?:[{_SPACE}'’]\d{{3}})+"
+_WITH_COMMAS = r"[1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+"  # also as in India: 12,34,567
 _PATTERNS = {
-    ".": rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:,\d\d)*(?:,\d{{3}})+|{_GROUPED})(?:\.\d+)?|\.\d+){_EXPONENT}|[+-]?[iI]nf",
+    ".": rf"[+-]?(?:(?:\d+|{_WITH_COMMAS}|{_GROUPED})(?:\.\d+)?|\.\d+){_EXPONENT}|[+-]?[iI]nf",
     ",": rf"[+-]?(?:\d+|[1-9]\d{{0,2}}(?:\.\d{{3}})+|{_GROUPED})(?:,\d+)?{_EXPONENT}",
 }
 # Postcodes, phone numbers and ids too long for an integer.
