@@ -63,6 +63,8 @@ SAME_TABLE = {
     "padded-title.csv": "Payments;;\n;;\n" + spelled() + ";;\n\n",
     "trailing.csv": CLEAN.replace("5\n", "5,\n"),
     "margins.csv": "".join(f",{line},\n" for line in CLEAN.splitlines()),
+    "pasted.csv": f"```csv\n{CLEAN}```\n",
+    "full-width.csv": spelled(amounts=("１５００．２５", "－７")),
     "text.xls": spelled(sep="\t"),
     "packed.csv.gz": gzip.compress(CLEAN.encode()),
     "packed.zip": zipped("in/data.csv", CLEAN),
@@ -165,6 +167,7 @@ def test_headers_are_told_from_data(read):
     assert read("a,1.5\nb,2.5\n").to_numpy().tolist() == [["a", 1.5], ["b", 2.5]]
     assert list(read("town,2024,2025\nx,1,2\n")) == ["town", "2024", "2025"]
     assert list(read(",v\n0,a\n1,b\n")) == ["column_1", "v"]
+    assert list(read(",a,b\nx,y,z\n")) == ["column_1", "a", "b"]
     assert list(read("a,,a\nx,y,z\n")) == ["a", "column_2", "a.1"]
     assert read("a,b\n").shape == (0, 2)
     assert values(read("price\n1,5\n2,25\n").price) == [1.5, 2.25]
@@ -174,6 +177,11 @@ def test_headers_are_told_from_data(read):
 def test_oddities_are_kept_and_pointed_out(read, notes):
     assert len(read("a,n\nx,1\ny\nz,2\nw,many\nTotal,3\n")) == 5
     assert all(part in notes[0] for part in ("line 3", "'many' on line 5", "total"))
+
+
+def test_day_numbers_from_excel_are_pointed_out(read, notes):
+    assert read("id,due date\nx,46000\n")["due date"][0] == 46000
+    assert "day numbers" in notes[0]
 
 
 def test_sheets_are_listed_and_chosen(read, notes):

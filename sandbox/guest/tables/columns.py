@@ -1,5 +1,6 @@
 """Gives each column of text its type. A column that could be misread stays text, with a note."""
 
+import re
 from collections.abc import Iterable
 
 import pandas as pd
@@ -12,6 +13,7 @@ from tables.reading import Reading
 # Missing only among numbers or dates: in a column of countries, NA is Namibia.
 _GAPS = ["na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "?"]
 _PROBE = 30
+_SERIAL_DAYS = (25569, 62000)  # 1970 to 2069
 
 
 def kind_of(text: str) -> str | None:
@@ -92,7 +94,14 @@ class _Column:
             reading.decided("decimal commas")
         for unit in numbers.units:
             reading.decided(f'"{self.name}" is in {unit}')
-        return numbers.convert(mark)
+        converted = numbers.convert(mark)
+        named_date = re.search(r"(?i)(\b|_)(date|data|datum|fecha)(\b|_)", self.name)
+        if named_date and converted is not None and converted.between(*_SERIAL_DAYS).all():
+            reading.doubts.append(
+                f'Column "{self.name}" may hold Excel\'s day numbers; '
+                "pd.to_datetime(column, unit='D', origin='1899-12-30') makes them dates"
+            )
+        return converted
 
     def _as_dates(self, found: Dates, reading: Reading, dayfirst: bool | None) -> pd.Series | None:
         order = next(iter(found.orders)) if len(found.orders) == 1 else dayfirst

@@ -25,6 +25,8 @@ csv.field_size_limit(1 << 30)
 
 def read(text: str, reading: Reading) -> pd.DataFrame:
     separator = reading.sep
+    if fenced := re.fullmatch(r"\s*```\w*(\r?\n.*\n)```\s*", text, re.DOTALL):
+        text = fenced[1]  # pasted from a chat
     if declared := re.match(r'"?sep=(.)"?[,;\t ]*(?=[\r\n])', text, re.IGNORECASE):
         separator, text = separator or declared[1], text[declared.end() :]
     separator = separator or _find_separator(text[:_SAMPLE_CHARACTERS])

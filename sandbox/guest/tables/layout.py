@@ -56,18 +56,10 @@ def _title_rows(sample: list[Row]) -> int:
     data_has_values = any(kind_of(f) for _, fields in sample[first_full + 1 :] for f in fields)
     for index, (line, fields) in enumerate(sample[:first_full]):
         # A header may leave its first cell empty, above row labels.
-        if (
-            counts[index] == widest - 1
-            and not fields[0]
-            and fields[-1]
-            and (widest == 2 or not full_is_text)
-        ):
+        if counts[index] == widest - 1 and not fields[0] and sample[first_full][1][0]:
             return index
         sparse = counts[index] == 1 or counts[index] < widest / 2
-        set_apart = (
-            sample[index + 1][0] > line + 1
-            and sample[first_full][0] < line + 2 * (first_full - index) + 5
-        )
+        set_apart = sample[first_full][0] - line > first_full - index  # by an empty line
         if not (sparse or (full_is_text and (data_has_values or set_apart))):
             return index
     return first_full

@@ -16,7 +16,8 @@ _PATTERNS = {
 # Postcodes, phone numbers and ids too long for an integer.
 _CODE = r"0\d.*|\+\d{10,}|-?\d{20,}"
 _CLEANING = [
-    ("−", "-"),
+    ("[−－]", "-"),
+    *zip("０１２３４５６７８９．，", "0123456789.,", strict=True),
     (rf"[{_SPACE}]*(?:{_UNIT})[{_SPACE}]*", ""),
     (r"^\((\d[^()]*)\)$", r"-\1"),  # accountants' negatives
     (r"^(\d[\d.,]*)-$", r"-\1"),
