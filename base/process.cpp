@@ -7,8 +7,10 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
+#include <fstream>
 
 #include "base/files.hpp"
 #include "base/text.hpp"
@@ -109,6 +111,28 @@ Fd watch_process(pid_t pid) {
 
 void signal_watched(const Fd& process, int signal) {
     syscall(kPidfdSendSignal, process.get(), signal, nullptr, 0);
+}
+
+std::vector<Fd> adopt_descendants(pid_t ancestor, pid_t leaf) {
+    std::vector<Fd> found;
+    std::error_code gone;
+    const fs::path threads = "/proc/" + std::to_string(ancestor) + "/task";
+    for (const auto& thread : fs::directory_iterator(threads, gone)) {
+        std::ifstream children(thread.path() / "children");
+        for (pid_t child = 0; children >> child;) {
+            found.push_back(watch_process(child));
+            if (child == leaf) continue;
+            std::ranges::move(adopt_descendants(child, leaf), std::back_inserter(found));
+        }
+    }
+    if (!found.empty()) prctl(PR_SET_CHILD_SUBREAPER, 1);
+    return found;
+}
+
+void reap_adopted(const Fd& process) {
+    constexpr int kByPidfd = 3;  // P_PIDFD
+    siginfo_t ending{};
+    syscall(SYS_waitid, kByPidfd, process.get(), &ending, WEXITED, nullptr);
 }
 
 Pipe::Pipe() {

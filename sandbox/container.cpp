@@ -53,7 +53,9 @@ Container::Container(const Launch& launch, const Interrupt& interrupt)
                                out.write_end.get(), err.write_end.get()});
     }
     await_ready(interrupt);
-    sentry_ = watch_process(std::stoi(read_file(folder_.path() / "pid")));
+    const pid_t sentry = std::stoi(read_file(folder_.path() / "pid"));
+    helpers_ = adopt_descendants(runsc_->id(), sentry);
+    sentry_ = watch_process(sentry);
     checked(sentry_.get(), "watch the sandbox");
 }
 
@@ -63,6 +65,9 @@ Container::~Container() {
     pollfd ended{sentry_.get(), POLLIN, 0};
     while (poll(&ended, 1, -1) < 0 && errno == EINTR) {
     }
+    for (const Fd& helper : helpers_) signal_watched(helper, SIGKILL);
+    runsc_.reset();
+    for (const Fd& helper : helpers_) reap_adopted(helper);
 }
 
 std::vector<std::string> Container::runsc_arguments(

@@ -126,7 +126,10 @@ void Lock::put(const LockEntry& entry) {
     (same == entries.end() ? entries.emplace_back() : *same) = entry;
     // Sorted, so that two people's additions land in different parts of the file.
     std::ranges::stable_sort(entries, {}, &LockEntry::text);
-    replace_file(file_, format_lock(entries));
+    std::string content = format_lock(entries);
+    entries_ = parse_lock(content, file_);  // text that is not UTF-8 must not spoil the file
+    content_ = std::move(content);
+    replace_file(file_, content_);
 }
 
 }  // namespace bancada::cell

@@ -17,7 +17,7 @@ Display code_view(const Code& code, const std::string& caption, bool open = fals
 /// Rows of text under a header.
 Display listing(const std::vector<std::string>& header,
                 const std::vector<std::vector<std::string>>& rows, const std::string& footer = "");
-/// A table in the form that the guest sends (see `table_of` in its rich.py).
+/// A table in the form that the guest sends (see `table_of` in its preview.py).
 Display table_view(const nlohmann::json& table);
 /// An SVG as an image element, in which browsers run no script and fetch nothing.
 std::string svg_element(std::string_view svg);

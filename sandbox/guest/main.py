@@ -3,9 +3,9 @@
 import os
 import sys
 
-from runner import bash, channel, node, preload, python
-from runner.channel import Message
-from tables.describe import describe_files
+from bancada_runner import bash, channel, node, preload, python
+from bancada_runner.channel import Message
+from bancada_tables.describe import describe_files
 
 LANGUAGES = {"python": python.run, "javascript": node.run, "bash": bash.run}
 

@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import psutil
@@ -153,3 +154,14 @@ def test_the_pool_refills_shrinks_and_leaks_nothing(start):
         kernel.python(f"x = {number}\nassert x % 2")
     settled_descriptors()
     wait_until(lambda: kernel.process.num_fds() == before)
+
+    # The last sandbox is paused; its clock must still be right when it wakes.
+    (runsc,) = kernel.process.children()
+    wait_until(lambda: psutil.STATUS_STOPPED in [child.status() for child in runsc.children()])
+    time.sleep(2)
+    earliest = time.time()
+    assert (
+        earliest - 1
+        < float(kernel.python("import time\nprint(time.time())").stdout)
+        < time.time() + 1
+    )

@@ -84,3 +84,12 @@ def test_variables_are_listed_and_dropped(kernel):
     assert "NameError" in kernel.python("print(n); sales").error
     kernel.run("%reset")
     assert kernel.run("%vars").text == "There are no variables."
+
+
+def test_a_waiting_sandbox_sees_a_package_that_the_cell_before_put_in_place(kernel):
+    kernel.python("import sys\nsys.path.append('/workspace/lib')")
+    assert "ModuleNotFoundError" in kernel.python("import tables").error
+    kernel.run(
+        "!mkdir -p lib/tables; echo 'n = 1' > lib/tables/__init__.py; echo 'm = 2' > runner.py"
+    )
+    assert kernel.python("import runner, tables\nprint(tables.n, runner.m)").stdout == "1 2\n"

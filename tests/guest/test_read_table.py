@@ -11,7 +11,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-import tables
+import bancada_tables
 
 COLUMNS = ["town", "paid", "amount"]
 ROWS = [["Évora", pd.Timestamp(2025, 3, 4), 1500.25], ["Köln", pd.Timestamp(2025, 3, 20), -7.0]]
@@ -88,7 +88,7 @@ SAME_TABLE = {
 
 @pytest.fixture
 def notes():
-    tables.report_with((lines := []).append)
+    bancada_tables.report_with((lines := []).append)
     return lines
 
 
@@ -96,7 +96,7 @@ def notes():
 def read(tmp_path, notes):
     def read_content(content, name="t.csv", **options):
         (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return tables.read_table(tmp_path / name, **options)
+        return bancada_tables.read_table(tmp_path / name, **options)
 
     return read_content
 
@@ -201,12 +201,12 @@ def test_sheets_are_listed_and_chosen(read, notes):
     ],
 )
 def test_a_broken_file_is_refused_with_its_cause(read, content, message):
-    with pytest.raises(tables.TableError, match=message):
+    with pytest.raises(bancada_tables.TableError, match=message):
         read(content)
 
 
 def test_a_name_is_found_in_another_case_and_a_near_miss_suggested(read, tmp_path):
     read(CLEAN, "Vendas.csv")
-    assert len(tables.read_table(tmp_path / "vendas.CSV")) == 2
+    assert len(bancada_tables.read_table(tmp_path / "vendas.CSV")) == 2
     with pytest.raises(FileNotFoundError, match=r"Did you mean Vendas\.csv"):
-        tables.read_table(tmp_path / "Venda.csv")
+        bancada_tables.read_table(tmp_path / "Venda.csv")

@@ -1,4 +1,4 @@
-// `display()` for JavaScript cells. runner/child.py describes the requests.
+// `display()` for JavaScript cells. bancada_runner/child.py describes the requests.
 "use strict";
 
 const fs = require("node:fs");

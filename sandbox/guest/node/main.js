@@ -1,4 +1,4 @@
-// Runs one JavaScript cell. runner/node.py starts it and relays what it shows.
+// Runs one JavaScript cell. bancada_runner/node.py starts it and relays what it shows.
 "use strict";
 
 const fs = require("node:fs");

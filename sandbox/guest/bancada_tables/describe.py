@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from tables.preview import table_of
-from tables.reading import Reading
-from tables.sources import read_source
+from bancada_tables.preview import table_of
+from bancada_tables.reading import Reading
+from bancada_tables.sources import read_source
 
 _MAX_COLUMNS = 300
 # A larger file is described from its first rows.

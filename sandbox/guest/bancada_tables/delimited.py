@@ -11,10 +11,10 @@ from typing import Any
 
 import pandas as pd
 
-from tables.columns import type_columns
-from tables.layout import SAMPLE_ROWS, Row, frame_from_rows
-from tables.numbers import looks_like_number
-from tables.reading import Reading
+from bancada_tables.columns import type_columns
+from bancada_tables.layout import SAMPLE_ROWS, Row, frame_from_rows
+from bancada_tables.numbers import looks_like_number
+from bancada_tables.reading import Reading
 
 # On a tie the earlier wins: commas also turn up inside names and numbers.
 _SEPARATORS = "\t;|,"

@@ -15,11 +15,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-import tables
-from runner import channel, figures, ipython, rich, settings, tracebacks
-from runner.channel import Message
-from runner.pickling import names_in, remember_source
-from runner.variables import Variables
+import bancada_tables
+from bancada_runner import channel, figures, ipython, rich, settings, tracebacks
+from bancada_runner.channel import Message
+from bancada_runner.pickling import names_in, remember_source
+from bancada_runner.variables import Variables
 
 # A model's code may use these without importing them.
 _CUSTOMARY = {"pd": "pandas", "np": "numpy", "plt": "matplotlib.pyplot", "sns": "seaborn"}
@@ -39,9 +39,9 @@ def _input(prompt: object = "", password: bool = False) -> str:
 
 
 def prepare() -> None:
-    vars(builtins).update(display=rich.display, read_table=tables.read_table, input=_input)
+    vars(builtins).update(display=rich.display, read_table=bancada_tables.read_table, input=_input)
     vars(getpass)["getpass"] = lambda prompt="Password: ", *_, **__: _input(prompt, password=True)
-    tables.report_with(channel.notice)
+    bancada_tables.report_with(channel.notice)
     ipython.redirect_display()
 
 
@@ -108,6 +108,8 @@ def run(job: Message) -> Message:
     outcome: Message = {}
     try:
         settings.apply(variables.take_settings())
+        # Not before: a waiting or describing sandbox must import nothing of the user's.
+        sys.path.insert(0, "/workspace")
         _execute(job, filename, variables)
     except BaseException as error:
         outcome["error"] = tracebacks.describe(error, filename)

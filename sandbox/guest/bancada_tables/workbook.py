@@ -7,9 +7,9 @@ from typing import IO, Any
 import pandas as pd
 import python_calamine
 
-from tables.columns import type_columns
-from tables.layout import frame_from_rows
-from tables.reading import Reading
+from bancada_tables.columns import type_columns
+from bancada_tables.layout import frame_from_rows
+from bancada_tables.reading import Reading
 
 
 def _cell_text(value: object) -> str:

@@ -15,8 +15,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from runner import rich
-from runner.channel import Message
+from bancada_runner import rich
+from bancada_runner.channel import Message
 
 _CHILD_FD = 251
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from runner.channel import Message
-from runner.child import exit_failure, run_child
+from bancada_runner.channel import Message
+from bancada_runner.child import exit_failure, run_child
 
 
 def run(job: Message) -> Message:

@@ -13,7 +13,7 @@ import matplotlib
 import numpy as np
 import pandas as pd
 
-from runner import channel, pickling, python, rich, settings, summary
+from bancada_runner import channel, pickling, python, rich, settings, summary
 
 # Imported ahead only once a notebook has used one: they double a waiting sandbox's memory.
 SCIENCE = (
@@ -39,12 +39,12 @@ def _keep_freed_memory() -> None:
 
 
 def import_libraries(science: bool) -> None:
-    matplotlib.use("module://runner.figures")
+    matplotlib.use("module://bancada_runner.figures")
     python.prepare()
     for name in SCIENCE if science else ():
         importlib.import_module(name)
     warm_up(until=lambda: False)
-    sys.path[0] = "/workspace"
+    del sys.path[0]  # the runner's own folder
     settings.record_defaults()
     pickling.preloaded.update(sys.modules)
     # The collector would touch, and so fault in, every page of a restored sandbox.

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from types import ModuleType
 from typing import Any
 
-from runner import rich
-from runner.channel import Message
+from bancada_runner import rich
+from bancada_runner.channel import Message
 
 
 def _publish_display_data(data: Message, metadata: Message | None = None, **_: Any) -> None:

@@ -11,10 +11,10 @@ from typing import IO, Any
 import charset_normalizer
 import pandas as pd
 
-from tables import delimited
-from tables.reading import Reading
-from tables.records import read_json, read_sqlite
-from tables.workbook import read_workbook
+from bancada_tables import delimited
+from bancada_tables.reading import Reading
+from bancada_tables.records import read_json, read_sqlite
+from bancada_tables.workbook import read_workbook
 
 # Of those that fit, the earliest wins: any bytes fit the last.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]

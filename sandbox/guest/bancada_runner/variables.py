@@ -9,10 +9,10 @@ import threading
 from dataclasses import dataclass, field
 from typing import Any
 
-from runner import blobs, channel, pickling
-from runner.channel import Message
-from runner.pickling import Namespace, Pickled
-from runner.summary import summarise
+from bancada_runner import blobs, channel, pickling
+from bancada_runner.channel import Message
+from bancada_runner.pickling import Namespace, Pickled
+from bancada_runner.summary import summarise
 
 _SETTINGS = "(settings)"
 # These hand out the whole namespace, where a variable that is not loaded would show as a blank.

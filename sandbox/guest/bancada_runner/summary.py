@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from runner.channel import Message
-from tables.describe import describe_columns
+from bancada_runner.channel import Message
+from bancada_tables.describe import describe_columns
 
 
 def _summarise(value: Any) -> Message:

@@ -11,10 +11,10 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from runner import channel, figures
-from runner.channel import Message
-from tables import read_table
-from tables.preview import table_of
+from bancada_runner import channel, figures
+from bancada_runner.channel import Message
+from bancada_tables import read_table
+from bancada_tables.preview import table_of
 
 TABLE = "application/vnd.bancada.table+json"
 _MAX_TEXT = 200_000

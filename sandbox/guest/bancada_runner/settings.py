@@ -85,7 +85,10 @@ _AREAS = {
         lambda _, options: np.set_printoptions(**options),
     ),
     "environment": Area(lambda: dict(os.environ), os.environ.__setitem__),
-    "path": Area(lambda: {"path": list(sys.path)}, lambda _, path: setattr(sys, "path", path)),
+    "path": Area(
+        lambda: {"path": [folder for folder in sys.path if folder != "/workspace"]},
+        lambda _, path: setattr(sys, "path", path),
+    ),
     "warnings": Area(_warning_filters, _set_warning_filters),
     "random": Area(
         lambda: {name: getattr(_STREAMS[name][0], _STREAMS[name][1])() for name in _seeded},

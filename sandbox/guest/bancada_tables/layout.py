@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
-from tables.columns import kind_of
-from tables.reading import Reading
+from bancada_tables.columns import kind_of
+from bancada_tables.reading import Reading
 
 type Row = tuple[int, list[str]]  # its line in the file, and its fields
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from tables import dates
-from tables.dates import Dates, looks_like_date
-from tables.numbers import Numbers, looks_like_number
-from tables.reading import Reading
+from bancada_tables import dates
+from bancada_tables.dates import Dates, looks_like_date
+from bancada_tables.numbers import Numbers, looks_like_number
+from bancada_tables.reading import Reading
 
 # Missing only among numbers or dates: in a column of countries, NA is Namibia.
 _GAPS = ["na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "?"]

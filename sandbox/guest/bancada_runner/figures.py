@@ -42,7 +42,7 @@ def to_png(figure: Figure) -> bytes:
 
 def flush() -> None:
     """Shows the open figures that have not been shown, and closes them all."""
-    from runner.rich import display
+    from bancada_runner.rich import display
 
     managers = sorted(Gcf.get_all_fig_managers(), key=lambda manager: manager.num)
     Gcf.destroy_all()

@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from tables.reading import Reading, TableError
-from tables.sources import read_source
+from bancada_tables.reading import Reading, TableError
+from bancada_tables.sources import read_source
 
 __all__ = ["TableError", "read_table", "report_with"]
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from tables.columns import parse_iso_dates
-from tables.reading import Reading
-from tables.workbook import from_cells
+from bancada_tables.columns import parse_iso_dates
+from bancada_tables.reading import Reading
+from bancada_tables.workbook import from_cells
 
 
 def read_sqlite(reading: Reading) -> pd.DataFrame:

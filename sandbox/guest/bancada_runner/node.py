@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
-from runner import channel
-from runner.channel import Message
-from runner.child import exit_failure, run_child
+from bancada_runner import channel
+from bancada_runner.channel import Message
+from bancada_runner.child import exit_failure, run_child
 
 
 def run(job: Message) -> Message:

@@ -2,7 +2,7 @@
 
 import traceback
 
-from runner.channel import Message
+from bancada_runner.channel import Message
 
 _RED, _PLAIN = "\x1b[31m", "\x1b[0m"
 _MAX_LINES = 150
