@@ -49,8 +49,9 @@ Container::Container(const Launch& launch, const Interrupt& interrupt)
         arguments.insert(arguments.end(), {"--bundle", folder_.path(), "--pid-file",
                                            folder_.path() / "pid", folder_.path().filename()});
         // Attached, never detached: the sandbox then dies with runsc, and runsc with us.
-        runsc_.emplace(Command{arguments, std::vector<std::string>(), guest_end.get(),
-                               out.write_end.get(), err.write_end.get()});
+        runsc_ = std::make_unique<Process>(Command{arguments, std::vector<std::string>(),
+                                                   guest_end.get(), out.write_end.get(),
+                                                   err.write_end.get()});
     }
     await_ready(interrupt);
     const pid_t sentry = std::stoi(read_file(folder_.path() / "pid"));
@@ -92,7 +93,7 @@ void Container::await_ready(const Interrupt& interrupt) {
         if (std::holds_alternative<Frame>(event)) return;
         const auto* text = std::get_if<StreamText>(&event);
         if (!text) break;
-        diagnostics = shorten(diagnostics + text->text, 4 * KiB);
+        if (diagnostics.size() < 4 * KiB) diagnostics += text->text;
     }
     throw Error("SandboxError",
                 "gVisor could not start a sandbox, so nothing ran. Run bancada doctor to see what "

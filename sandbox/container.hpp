@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <memory>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
@@ -50,7 +51,7 @@ public:
 
     /// Saves the waiting guest into `folder`, which ends it.
     void checkpoint(const fs::path& folder, const Interrupt& interrupt);
-    bool running() { return runsc_ && runsc_->running(); }
+    bool running() { return runsc_->running(); }
     /// A waiting sentry polls, at 4% of a core, unless it is paused. `send` resumes it.
     void set_paused(bool paused);
     /// Does not wait.
@@ -65,7 +66,7 @@ private:
     fs::path program_;
     OwnedFolder folder_;
     Fd channel_, out_, err_;
-    std::optional<Process> runsc_;
+    std::unique_ptr<Process> runsc_;
     Fd sentry_;                ///< A pidfd: the sentry is runsc's child, in a session of its own.
     std::vector<Fd> helpers_;  ///< All that runsc started.
     FrameDecoder decoder_;

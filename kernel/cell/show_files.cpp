@@ -1,5 +1,7 @@
 #include "kernel/cell/show_files.hpp"
 
+#include <fmt/format.h>
+
 #include "kernel/output/file_view.hpp"
 #include "kernel/output/views.hpp"
 
@@ -58,7 +60,8 @@ void show_commit(const Call& call, const workspace::Committed& committed) {
     std::vector<std::string> clashes;
     clashes.reserve(committed.clashes.size());
     for (const auto& [path, kept] : committed.clashes) {
-        clashes.push_back(path + (kept.empty() ? " (not removed)" : " (yours is " + kept + ")"));
+        clashes.push_back(
+            fmt::format("{} ({})", path, kept.empty() ? "not removed" : "yours is " + kept));
     }
     if (!clashes.empty()) {
         say("Another kernel changed the same files meanwhile, and its versions keep their names: " +

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include "base/files.hpp"
 #include "kernel/model/code_block.hpp"
 #include "kernel/model/scrub.hpp"
@@ -95,10 +97,10 @@ Conversation first_prompt(const Context& context) {
 
     Conversation recent;
     std::size_t bytes = 0;
-    for (auto turn = context.earlier.rbegin(); turn != context.earlier.rend(); ++turn) {
-        const Code code{turn->code.language, shorten(turn->code.source, kHistoryBytes / 2)};
+    for (const Turn& turn : std::views::reverse(context.earlier)) {
+        const Code code{turn.code.language, shorten(turn.code.source, kHistoryBytes / 2)};
         const std::string words =
-            render("prompts/earlier.txt", {{"words", shorten(turn->words, 600)}});
+            render("prompts/earlier.txt", {{"words", shorten(turn.words, 600)}});
         bytes += words.size() + code.source.size();
         if (bytes > kHistoryBytes) break;
         recent.insert(recent.begin(), {{"user", words}, {"assistant", fenced(code)}});
