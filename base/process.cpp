@@ -7,10 +7,11 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include <algorithm>
 #include <array>
 #include <csignal>
 #include <fstream>
+#include <mutex>
+#include <set>
 
 #include "base/files.hpp"
 #include "base/text.hpp"
@@ -21,6 +22,20 @@ namespace {
 constexpr std::size_t kKeptOutput = 4 * KiB;
 // Linux 5.9 has these system calls; older C libraries have no names for them.
 constexpr long kPidfdSendSignal = 424, kPidfdOpen = 434, kCloseRange = 436;
+
+/// The children that a `Process` owns; any other child is an orphan.
+std::multiset<pid_t> owned;
+std::mutex owned_mutex;
+
+std::vector<pid_t> orphans() {
+    std::vector<pid_t> found;
+    // Linux gives orphans to the first living thread, which is the main one.
+    std::ifstream children("/proc/self/task/" + std::to_string(getpid()) + "/children");
+    for (pid_t child = 0; children >> child;) {
+        if (!owned.contains(child)) found.push_back(child);
+    }
+    return found;
+}
 
 struct Launch {
     char* const* arguments;
@@ -69,9 +84,12 @@ Process::Process(const Command& command) {
     // What posix_spawn does, plus the parent-death signal that it has no option for.
     std::vector<char> stack(64 * KiB);
     const std::string action = "start " + command.arguments[0];
+    std::unique_lock lock(owned_mutex);
     pid_ = checked(clone(become_program, stack.data() + stack.size(),
                          CLONE_VM | CLONE_VFORK | SIGCHLD, &launch),
                    action);
+    owned.insert(pid_);
+    lock.unlock();
     if (launch.error != 0) {
         wait();
         throw std::system_error(launch.error, std::generic_category(), "Cannot " + action);
@@ -102,6 +120,8 @@ void Process::reap(int options) {
     const pid_t reaped = waitpid(pid_, &status, options);
     if (reaped == pid_ || (reaped < 0 && errno != EINTR)) {
         status_ = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+        const std::lock_guard lock(owned_mutex);
+        owned.erase(owned.find(pid_));
     }
 }
 
@@ -113,26 +133,16 @@ void signal_watched(const Fd& process, int signal) {
     syscall(kPidfdSendSignal, process.get(), signal, nullptr, 0);
 }
 
-std::vector<Fd> adopt_descendants(pid_t ancestor, pid_t leaf) {
-    std::vector<Fd> found;
-    std::error_code gone;
-    const fs::path threads = "/proc/" + std::to_string(ancestor) + "/task";
-    for (const auto& thread : fs::directory_iterator(threads, gone)) {
-        std::ifstream children(thread.path() / "children");
-        for (pid_t child = 0; children >> child;) {
-            found.push_back(watch_process(child));
-            if (child == leaf) continue;
-            std::ranges::move(adopt_descendants(child, leaf), std::back_inserter(found));
-        }
-    }
-    if (!found.empty()) prctl(PR_SET_CHILD_SUBREAPER, 1);
-    return found;
+void adopt_orphans() {
+    if (fs::exists("/proc/thread-self/children")) prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-void reap_adopted(const Fd& process) {
-    constexpr int kByPidfd = 3;  // P_PIDFD
-    siginfo_t ending{};
-    syscall(SYS_waitid, kByPidfd, process.get(), &ending, WEXITED, nullptr);
+void end_orphans() {
+    const std::lock_guard lock(owned_mutex);
+    for (auto found = orphans(); !found.empty(); found = orphans()) {
+        for (const pid_t orphan : found) kill(orphan, SIGKILL);
+        for (const pid_t orphan : found) waitpid(orphan, nullptr, __WALL);
+    }
 }
 
 Pipe::Pipe() {

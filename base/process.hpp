@@ -35,7 +35,6 @@ public:
     /// The exit status, or 128 plus the signal.
     int wait();
     bool running();
-    pid_t id() const { return pid_; }
 
 private:
     void reap(int options);
@@ -48,11 +47,10 @@ private:
 Fd watch_process(pid_t pid);
 void signal_watched(const Fd& process, int signal);
 
-/// Watches the descendants of `ancestor`, down to `leaf` and no further, and makes this program the
-/// one that inherits them. A container's first process often reaps no orphans.
-std::vector<Fd> adopt_descendants(pid_t ancestor, pid_t leaf);
-/// Waits for an adopted process, unless its own parent has.
-void reap_adopted(const Fd& process);
+/// Makes this program inherit its children's orphans, if Linux can list them.
+void adopt_orphans();
+/// Kills every inherited process and waits for its end.
+void end_orphans();
 
 struct Pipe {
     Pipe();

@@ -32,6 +32,7 @@ std::optional<std::string> read_available(int fd) {
 
 Container::Container(const Launch& launch, const Interrupt& interrupt)
     : program_(launch.runsc), folder_(launch.scratch / ("bancada-" + random_hex(6))) {
+    adopt_orphans();
     write_all(open_file(folder_.path() / "config.json", O_WRONLY | O_CREAT).get(), launch.config);
     {
         std::array<int, 2> ends{};
@@ -54,21 +55,18 @@ Container::Container(const Launch& launch, const Interrupt& interrupt)
                                                    err.write_end.get()});
     }
     await_ready(interrupt);
-    const pid_t sentry = std::stoi(read_file(folder_.path() / "pid"));
-    helpers_ = adopt_descendants(runsc_->id(), sentry);
-    sentry_ = watch_process(sentry);
+    sentry_ = watch_process(std::stoi(read_file(folder_.path() / "pid")));
     checked(sentry_.get(), "watch the sandbox");
 }
 
 Container::~Container() {
     kill();
-    // The sentry is the first process of its PID namespace: it ends after all the others.
     pollfd ended{sentry_.get(), POLLIN, 0};
     while (poll(&ended, 1, -1) < 0 && errno == EINTR) {
     }
-    for (const Fd& helper : helpers_) signal_watched(helper, SIGKILL);
     runsc_.reset();
-    for (const Fd& helper : helpers_) reap_adopted(helper);
+    // The processes that ran the guest's code outlive the sentry for a moment, with files mapped.
+    end_orphans();
 }
 
 std::vector<std::string> Container::runsc_arguments(

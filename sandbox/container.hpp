@@ -67,8 +67,8 @@ private:
     OwnedFolder folder_;
     Fd channel_, out_, err_;
     std::unique_ptr<Process> runsc_;
-    Fd sentry_;                ///< A pidfd: the sentry is runsc's child, in a session of its own.
-    std::vector<Fd> helpers_;  ///< All that runsc started.
+    Fd sentry_;  ///< A pidfd: the sentry is runsc's child, in a session of its own.
+
     FrameDecoder decoder_;
     std::optional<nlohmann::json> held_frame_;
     int reads_before_frame_ = 0;
