@@ -1,6 +1,6 @@
 #include "kernel/cell/magics.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "kernel/cell/magic_handlers.hpp"
 #include "kernel/output/views.hpp"
@@ -23,7 +23,8 @@ Outcome show_help(const Call& call, const MagicCall& magic) {
          "Show revenue by region in sales.csv"},
         {"!COMMAND", "Runs a shell command.", "!wc -l sales.csv"}};
     for (const Magic& row : magics()) {
-        rows.push_back({usage_of(row), std::string(row.help), std::string(row.example)});
+        const auto example = fmt::format("{}", fmt::join(split(row.example, '\n'), " ⏎ "));
+        rows.push_back({usage_of(row), std::string(row.help), example});
     }
     call.frontend.display(
         output::listing({"Cell", "What it does", "Example"}, rows,

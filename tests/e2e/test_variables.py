@@ -46,7 +46,9 @@ def test_what_cannot_be_saved_is_named_and_the_rest_survives(kernel):
     code = """
 import socket
 plug = socket.socket(); lazy = (n for n in [1]); fine = 1
-with open('/etc/hosts') as done: pass"""
+with open('/etc/hosts') as done: pass
+import pandas
+with pandas.ExcelWriter('/tmp/a.xlsx') as done_too: pandas.Series([1]).to_excel(done_too)"""
     notice = kernel.python(code).plain("notice")
     assert [name in notice for name in ("plug", "lazy", "fine", "done")] == [
         True,

@@ -123,8 +123,9 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             if 2 * value._pa_array.nbytes >= value._pa_array.get_total_buffer_size():
                 return object.__new__, (kind,), dict(vars(value)), None, None, _set_attributes
         elif isinstance(value, io.IOBase) and kind not in (io.StringIO, io.BytesIO):
-            value.flush()  # the sandbox is killed, so nothing else would write its buffer out
-            raise pickle.PicklingError("it holds an open file")
+            if not value.closed:
+                value.flush()  # the sandbox is killed, so nothing else would write its buffer out
+            raise pickle.PicklingError("it holds a file")
         return super().reducer_override(value)
 
     @staticmethod

@@ -9,6 +9,8 @@ import threading
 from dataclasses import dataclass, field
 from typing import Any
 
+import pandas as pd
+
 from bancada_runner import blobs, channel, pickling
 from bancada_runner.channel import Message
 from bancada_runner.pickling import Namespace, Pickled
@@ -181,7 +183,7 @@ class Variables:
             if isinstance(name, str)
             and type(name) is not _PendingKey
             and name not in self._ignored
-            and not (isinstance(value, io.IOBase) and _is_closed(value))  # left by `with open`
+            and not _is_leftover(value)
         }
         return values | ({_SETTINGS: settings} if settings else {})
 
@@ -199,9 +201,11 @@ class Variables:
         return [blobs.write(pickled.stream), *buffers]
 
 
-def _is_closed(file: io.IOBase) -> bool:
+def _is_leftover(value: object) -> bool:
+    """What a `with` block leaves behind, which is not worth a notice."""
+    file = value._handles.handle if isinstance(value, pd.ExcelWriter) else value
     try:
-        return file.closed
+        return isinstance(file, io.IOBase) and file.closed
     except ValueError:  # detached
         return True
 
