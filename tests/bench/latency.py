@@ -227,7 +227,9 @@ def case_soak():
                 timed(kernel, "n += 1; print(n); open('n.txt', 'w').write(str(n))")
             time.sleep(3)
             process = kernel.process
-            return process.memory_info().rss / 1e6, process.num_fds(), len(process.children())
+            memory = process.memory_info()
+            # Without the libraries' pages, which Linux drops and reads again as it likes.
+            return (memory.rss - memory.shared) / 1e6, process.num_fds(), len(process.children())
 
         early, late = state_after(10), state_after(990)
     cells = (
