@@ -25,8 +25,9 @@ dependencies:
   - zstd
   - libsqlite
   - libxml2-devel>=2.14
-  # Programs the kernel starts: the image builder and the embedded model's server
+  # Programs the kernel starts: the image builder, the keyring's client and the embedded model's server
   - micromamba
+  - libsecret
   - llama.cpp=*=cpu*
   # Jupyter
   - python=3.13

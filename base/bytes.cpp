@@ -22,6 +22,15 @@ std::string to_hex(std::string_view bytes) {
     return hex;
 }
 
+std::string from_hex(const std::string& hex) {
+    std::string bytes(hex.size() / 2, '\0');
+    std::size_t size = 0;
+    if (OPENSSL_hexstr2buf_ex(writable_data(bytes), bytes.size(), &size, hex.c_str(), '\0') != 1)
+        size = 0;
+    bytes.resize(size);
+    return bytes;
+}
+
 std::string to_base64(std::string_view bytes) {
     std::string text((bytes.size() + 2) / 3 * 4, '\0');
     EVP_EncodeBlock(writable_data(text), unsigned_data(bytes), static_cast<int>(bytes.size()));
@@ -37,24 +46,34 @@ std::string random_bytes(std::size_t count) {
     return bytes;
 }
 
-std::string sha256_hex(std::string_view bytes) {
+Sha256::Sha256() : state_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
+    EVP_DigestInit_ex(state_.get(), EVP_sha256(), nullptr);
+}
+
+void Sha256::add(std::string_view bytes) {
+    EVP_DigestUpdate(state_.get(), bytes.data(), bytes.size());
+}
+
+std::string Sha256::hex() {
     std::string digest(SHA256_DIGEST_LENGTH, '\0');
-    SHA256(unsigned_data(bytes), bytes.size(), writable_data(digest));
+    EVP_DigestFinal_ex(state_.get(), writable_data(digest), nullptr);
     return to_hex(digest);
+}
+
+std::string sha256_hex(std::string_view bytes) {
+    Sha256 hash;
+    hash.add(bytes);
+    return hash.hex();
 }
 
 std::string sha256_hex_of_file(const fs::path& path, const Interrupt& interrupt) {
     const Fd file = open_file(path, O_RDONLY);
-    const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> hash(EVP_MD_CTX_new(),
-                                                                  EVP_MD_CTX_free);
-    EVP_DigestInit_ex(hash.get(), EVP_sha256(), nullptr);
+    Sha256 hash;
     for (std::string block; !(block = read_up_to(file.get(), MiB)).empty();) {
         interrupt.throw_if_requested();
-        EVP_DigestUpdate(hash.get(), block.data(), block.size());
+        hash.add(block);
     }
-    std::string digest(SHA256_DIGEST_LENGTH, '\0');
-    EVP_DigestFinal_ex(hash.get(), writable_data(digest), nullptr);
-    return to_hex(digest);
+    return hash.hex();
 }
 
 std::string hmac_sha256(std::string_view key, std::string_view bytes) {

@@ -19,7 +19,7 @@
 namespace bancada {
 namespace {
 
-constexpr std::size_t kKeptOutput = 4 * KiB;
+constexpr std::size_t kKeptOutput = 8 * KiB;
 // Linux 5.9 has these system calls; older C libraries have no names for them.
 constexpr long kPidfdSendSignal = 424, kPidfdOpen = 434, kCloseRange = 436;
 
@@ -155,7 +155,8 @@ Pipe::Pipe() {
 Completed run_program(Command command, const Interrupt& interrupt,
                       const std::function<void()>& tick) {
     Pipe pipe;
-    command.output = command.errors = pipe.write_end.get();
+    command.output = pipe.write_end.get();
+    if (command.errors < 0) command.errors = command.output;
     Process process(command);
     pipe.write_end = Fd();
     std::string output;

@@ -59,7 +59,7 @@ struct Pipe {
 
 struct Completed {
     int status;
-    std::string output;  ///< The end of stdout and stderr together.
+    std::string output;  ///< The end of stdout, and of stderr unless that goes elsewhere.
 };
 
 /// Runs a program to its end. `tick` is called twice a second.

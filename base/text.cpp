@@ -1,6 +1,6 @@
 #include "base/text.hpp"
 
-#include <fmt/format.h>
+#include <fmt/chrono.h>
 
 #include <cctype>
 #include <cstdlib>
@@ -63,6 +63,17 @@ std::string listed(const std::vector<std::string>& items, std::size_t limit) {
     }
     if (items.size() > limit) text += fmt::format(" and {} more", items.size() - limit);
     return text;
+}
+
+std::string local_time(std::int64_t seconds) {
+    const std::time_t moment = seconds;
+    std::tm time{};
+    localtime_r(&moment, &time);
+    return fmt::format("{:%Y-%m-%d %H:%M}", time);
+}
+
+std::string expand_home(const std::string& path) {
+    return path == "~" || path.starts_with("~/") ? environment("HOME") + path.substr(1) : path;
 }
 
 std::string environment(const std::string& name, const std::string& fallback) {

@@ -27,6 +27,10 @@ std::string human_size(std::uintmax_t bytes);
 std::string counted(std::size_t count, std::string_view noun);
 /// "a, b, c and 4 more".
 std::string listed(const std::vector<std::string>& items, std::size_t limit = 5);
+/// "2026-03-31 14:05", in the local time zone.
+std::string local_time(std::int64_t seconds);
+/// `path` with a leading ~ replaced by the home folder.
+std::string expand_home(const std::string& path);
 /// An environment variable; unset and empty both give `fallback`.
 std::string environment(const std::string& name, const std::string& fallback = "");
 

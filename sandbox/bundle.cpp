@@ -7,10 +7,10 @@ namespace {
 
 using nlohmann::json;
 
-json bind(const fs::path& source, const char* destination, const char* access) {
+json bind(const fs::path& source, const fs::path& destination, const char* access) {
     return {{"type", "bind"},
             {"source", source.string()},
-            {"destination", destination},
+            {"destination", destination.string()},
             {"options", {"rbind", access, "nosuid", "nodev"}}};
 }
 
@@ -18,27 +18,44 @@ json virtual_mount(const char* type, const char* destination) {
     return {{"type", type}, {"source", type}, {"destination", destination}};
 }
 
+std::vector<std::string> first_process(Preload preload) {
+    if (preload == Preload::Installer)
+        return {"/opt/rt/bin/python", "-u", "/bancada/guest/chores.py"};
+    return {"/opt/rt/bin/python", "-u", "/bancada/guest/main.py",
+            preload == Preload::Science ? "science" : "core"};
+}
+
 }  // namespace
+
+fs::path attachment_point(std::size_t index, bool is_folder) {
+    return (is_folder ? "/mnt/folder-" : "/mnt/file-") + std::to_string(index);
+}
 
 std::string oci_config(const fs::path& root, const Mounts& mounts, Preload preload) {
     json config;
     config["ociVersion"] = "1.0.2";
     config["hostname"] = "bancada";
     config["root"] = {{"path", root.string()}, {"readonly", true}};
-    config["mounts"] = {virtual_mount("proc", "/proc"),
-                        virtual_mount("tmpfs", "/tmp"),
-                        virtual_mount("tmpfs", "/dev/shm"),
-                        bind(mounts.guest, "/bancada/guest", "ro"),
-                        bind(mounts.variables, "/bancada/variables", "ro"),
-                        bind(mounts.outbox, "/bancada/outbox", "rw"),
-                        bind(mounts.workspace, "/workspace", "rw")};
+    config["mounts"] = {
+        virtual_mount("proc", "/proc"),
+        virtual_mount("tmpfs", "/tmp"),
+        virtual_mount("tmpfs", "/dev/shm"),
+        bind(mounts.guest, "/bancada/guest", "ro"),
+        bind(mounts.variables, "/bancada/variables", "ro"),
+        bind(mounts.outbox, "/bancada/outbox", "rw"),
+        bind(mounts.workspace, "/workspace", "rw"),
+        bind(mounts.packages, "/opt/packages", preload == Preload::Installer ? "rw" : "ro")};
+    for (std::size_t i = 0; i < mounts.attached.size(); ++i) {
+        const Attached& attached = mounts.attached[i];
+        config["mounts"].push_back(
+            bind(attached.host, attachment_point(i, attached.is_folder), "ro"));
+    }
     for (const char* kind : {"pid", "network", "ipc", "uts", "mount"}) {
         config["linux"]["namespaces"].push_back({{"type", kind}});
     }
 
     json& process = config["process"];
-    process["args"] = {"/opt/rt/bin/python", "-u", "/bancada/guest/main.py",
-                       preload == Preload::Science ? "science" : "core"};
+    process["args"] = first_process(preload);
     // Not /workspace: a checkpoint must hold nothing open in a folder that differs on restore.
     process["cwd"] = "/";
     process["env"] = {"PATH=/opt/rt/bin",          "HOME=/tmp",    "LANG=C.UTF-8",

@@ -28,6 +28,14 @@ std::string sources_in(const fs::path& folder) {
     return sources;
 }
 
+/// A checkpoint restores only where the same kinds of things are mounted in the same places.
+Mounts same_shape(const Mounts& mounts, const fs::path& guest, const fs::path& folder,
+                  const fs::path& file) {
+    Mounts shaped{guest, folder, folder, folder, folder, mounts.attached};
+    for (Attached& attached : shaped.attached) attached.host = attached.is_folder ? folder : file;
+    return shaped;
+}
+
 void drop_unused(const fs::path& checkpoints) {
     for (const auto& entry : fs::directory_iterator(checkpoints)) {
         const auto age = fs::file_time_type::clock::now() - entry.last_write_time();
@@ -45,15 +53,16 @@ Factory::Factory(Setup setup)
     if (geteuid() != 0) setup_.use_checkpoints = false;  // runsc --rootless cannot restore
 }
 
-std::unique_ptr<Container> Factory::start(Preload preload, const Interrupt& interrupt) {
-    Launch launch{runsc_.program, oci_config(image_.root(), setup_.mounts, preload),
-                  setup_.scratch};
+std::unique_ptr<Container> Factory::start(const Mounts& mounts, Preload preload,
+                                          const Interrupt& interrupt) {
+    Launch launch{runsc_.program, oci_config(image_.root(), mounts, preload), setup_.scratch};
+    if (preload == Preload::Installer) return std::make_unique<Container>(launch, interrupt);
     // A checkpoint that does not restore is made anew, once.
     for (int tries = 0; setup_.use_checkpoints && tries < 2; ++tries) {
         try {
-            launch.checkpoint = checkpoint_folder(preload);
+            launch.checkpoint = checkpoint_folder(mounts, preload);
             if (tries > 0 || !fs::exists(launch.checkpoint)) {
-                make_checkpoint(preload, launch.checkpoint, interrupt);
+                make_checkpoint(mounts, preload, launch.checkpoint, interrupt);
             }
             return std::make_unique<Container>(launch, interrupt);
         } catch (const std::runtime_error&) {
@@ -66,11 +75,12 @@ std::unique_ptr<Container> Factory::start(Preload preload, const Interrupt& inte
     return container;
 }
 
-fs::path Factory::checkpoint_folder(Preload preload) {
-    fs::path& folder = checkpoint_folders_[preload];
+fs::path Factory::checkpoint_folder(const Mounts& mounts, Preload preload) {
+    const std::string shape = oci_config({}, same_shape(mounts, {}, {}, {}), preload);
+    fs::path& folder = checkpoint_folders_[shape];
     if (folder.empty()) {
-        const std::string inputs = runsc_.version + cpu_features() + oci_config({}, {}, preload) +
-                                   sources_in(setup_.mounts.guest);
+        const std::string inputs =
+            runsc_.version + cpu_features() + shape + sources_in(mounts.guest);
         folder = image_.checkpoints() / sha256_hex(inputs).substr(0, 16);
         std::error_code not_made_yet;
         fs::last_write_time(folder, fs::file_time_type::clock::now(), not_made_yet);
@@ -78,7 +88,8 @@ fs::path Factory::checkpoint_folder(Preload preload) {
     return folder;
 }
 
-void Factory::make_checkpoint(Preload preload, const fs::path& folder, const Interrupt& interrupt) {
+void Factory::make_checkpoint(const Mounts& mounts, Preload preload, const fs::path& folder,
+                              const Interrupt& interrupt) {
     fs::create_directories(image_.checkpoints());
     const bool replacing = fs::exists(folder);
     const Fd lock = lock_path(image_.checkpoints(), &interrupt);
@@ -87,8 +98,8 @@ void Factory::make_checkpoint(Preload preload, const fs::path& folder, const Int
 
     // The checkpoint is on disk and shared, so its sandbox sees nothing of the user's.
     const OwnedFolder empty(setup_.scratch / random_hex(6));
-    const Mounts mounts{setup_.mounts.guest, empty.path(), empty.path(), empty.path()};
-    Container model({runsc_.program, oci_config(image_.root(), mounts, preload), setup_.scratch},
+    const Mounts blank = same_shape(mounts, mounts.guest, empty.path(), mounts.guest / "main.py");
+    Container model({runsc_.program, oci_config(image_.root(), blank, preload), setup_.scratch},
                     interrupt);
     const OwnedFolder draft(image_.checkpoints() / ("draft-" + random_hex(6)));
     model.checkpoint(draft.path(), interrupt);

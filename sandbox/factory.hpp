@@ -14,7 +14,7 @@ struct Setup {
     fs::path image_spec;
     fs::path cache;
     fs::path scratch;
-    Mounts mounts;
+    Mounts mounts;  ///< Those that a pool begins with.
     bool use_checkpoints = true;
 };
 
@@ -24,18 +24,20 @@ public:
     /// Throws if runsc or the image is missing.
     explicit Factory(Setup setup);
 
-    std::unique_ptr<Container> start(Preload preload, const Interrupt& interrupt);
+    std::unique_ptr<Container> start(const Mounts& mounts, Preload preload,
+                                     const Interrupt& interrupt);
     /// False once a checkpoint could not be made or restored.
     bool restores() const { return setup_.use_checkpoints; }
 
 private:
-    fs::path checkpoint_folder(Preload preload);
-    void make_checkpoint(Preload preload, const fs::path& folder, const Interrupt& interrupt);
+    fs::path checkpoint_folder(const Mounts& mounts, Preload preload);
+    void make_checkpoint(const Mounts& mounts, Preload preload, const fs::path& folder,
+                         const Interrupt& interrupt);
 
     Setup setup_;
     Runsc runsc_;
     Image image_;
-    std::map<Preload, fs::path> checkpoint_folders_;
+    std::map<std::string, fs::path> checkpoint_folders_;  ///< By config, without host paths.
 };
 
 }  // namespace bancada::sandbox

@@ -3,19 +3,27 @@
 #include "base/bytes.hpp"
 #include "base/conda.hpp"
 #include "base/process.hpp"
+#include "sandbox/bundle.hpp"
 
 namespace bancada::sandbox {
 namespace {
 
 /// Part of the image's name: raise it when `lay_out` changes.
-constexpr const char* kLayoutVersion = "1";
+constexpr const char* kLayoutVersion = "2";
 
 /// Makes a Linux root around the conda environment in /opt/rt.
 void lay_out(const fs::path& root) {
-    for (const char* folder : {"dev", "etc", "proc", "sys", "tmp", "usr", "workspace",
-                               "bancada/guest", "bancada/variables", "bancada/outbox"}) {
+    for (const char* folder :
+         {"dev", "etc", "proc", "sys", "tmp", "usr", "workspace", "bancada/guest",
+          "bancada/variables", "bancada/outbox", "opt/packages"}) {
         fs::create_directories(root / folder);
     }
+    for (std::size_t slot = 0; slot < kMaxAttached; ++slot) {
+        fs::create_directories(root / attachment_point(slot, true).relative_path());
+        replace_file(root / attachment_point(slot, false).relative_path(), "");
+    }
+    // Node looks for packages in every folder above a script. The guest points this at them.
+    fs::create_symlink("tmp/.node_modules", root / "node_modules");
     for (const auto& entry : fs::directory_iterator(root / "opt/rt")) {
         if (fs::exists(entry.path() / "sysroot/lib64")) {
             const auto libc = "opt/rt" / entry.path().filename() / "sysroot/lib64";

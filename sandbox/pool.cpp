@@ -15,7 +15,10 @@ constexpr auto kWarmUpTime = 2s;
 }  // namespace
 
 Pool::Pool(Setup setup, PoolPolicy policy)
-    : setup_(std::move(setup)), policy_(policy), filler_([this] { keep_filled(); }) {}
+    : setup_(std::move(setup)),
+      policy_(policy),
+      mounts_(setup_.mounts),
+      filler_([this] { keep_filled(); }) {}
 
 Pool::~Pool() {
     {
@@ -68,6 +71,16 @@ void Pool::set_preload(Preload preload) {
     changed_.notify_all();
 }
 
+void Pool::set_mounts(Mounts mounts) {
+    std::deque<Waiting> outdated;  // ended after the lock is released
+    const Lock lock(mutex_);
+    mounts_ = std::move(mounts);
+    ++generation_;
+    failure_ = nullptr;
+    outdated.swap(waiting_);
+    changed_.notify_all();
+}
+
 std::size_t Pool::wanted() const {
     const bool in_use =
         last_use_ != Clock::time_point() && Clock::now() < last_use_ + policy_.shrink_after;
@@ -113,16 +126,19 @@ void Pool::warm_next() {
 void Pool::start_one(Lock& lock) {
     warm_next();
     const Preload preload = preload_;
+    const Mounts mounts = mounts_;
+    const int generation = generation_;
     lock.unlock();
     std::unique_ptr<Container> container;
     std::exception_ptr failure;
     try {
         if (!factory_) factory_.emplace(setup_);
-        container = factory_->start(preload, closing_);
+        container = factory_->start(mounts, preload, closing_);
     } catch (const std::exception&) {
         failure = std::current_exception();
     }
     lock.lock();
+    if (generation != generation_) return;
     failure_ = failure;
     if (container) waiting_.push_back({std::move(container), preload});
     changed_.notify_all();

@@ -33,6 +33,8 @@ public:
     void job_ended();
     /// Sandboxes started from now on import these libraries.
     void set_preload(Preload preload);
+    /// No sandbox that was started before this call is handed out after it.
+    void set_mounts(Mounts mounts);
 
 private:
     struct Waiting {
@@ -59,6 +61,8 @@ private:
     std::condition_variable changed_;
     std::deque<Waiting> waiting_;
     Preload preload_ = Preload::Core;
+    Mounts mounts_;
+    int generation_ = 0;  ///< Counts the calls of `set_mounts`.
     std::exception_ptr failure_;
     bool taker_waits_ = false;
     Clock::time_point last_use_{};

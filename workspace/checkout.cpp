@@ -1,17 +1,13 @@
 #include "workspace/checkout.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 
+#include <algorithm>
 #include <climits>
-
-#include "base/text.hpp"
 
 namespace bancada::workspace {
 namespace {
 
-constexpr int kMaxDepth = 64;
-constexpr std::size_t kMaxPathBytes = 2048;
 constexpr std::int64_t kNanoseconds = 1'000'000'000;
 
 std::int64_t nanoseconds(const timespec& time) {
@@ -44,11 +40,6 @@ std::optional<Entry> describe(int folder, const std::string& name, const std::st
                  static_cast<std::uint64_t>(status.st_size), nanoseconds(status.st_mtim)};
 }
 
-[[noreturn]] void refuse(const std::string& excess, const std::string& remedy) {
-    throw Error("WorkspaceLimit", "The workspace would hold " + excess +
-                                      ", so these changes were discarded. " + remedy);
-}
-
 }  // namespace
 
 struct Checkout::Walk {
@@ -69,7 +60,7 @@ Scan Checkout::scan() {
     watcher_.touched();
     chmod(root_.c_str(), 0700);
     Walk walk;
-    scan_folder(open_file(root_, O_DIRECTORY).get(), "", 1, walk);
+    scan_folder(open_file(root_, O_DIRECTORY).get(), "", walk);
     for (const auto& [path, held] : held_) {
         if (!walk.found.contains(path)) walk.scan.removed.push_back(path);
     }
@@ -77,13 +68,11 @@ Scan Checkout::scan() {
     return std::move(walk.scan);
 }
 
-void Checkout::scan_folder(int folder, const std::string& prefix, int depth, Walk& walk) {
+void Checkout::scan_folder(int folder, const std::string& prefix, Walk& walk) {
     for (const auto& name : list_folder(folder)) {
         const std::string path = prefix + name;
-        if (depth > kMaxDepth || path.size() > kMaxPathBytes) {
-            refuse(fmt::format("a path of over {} folders or {} bytes", kMaxDepth, kMaxPathBytes),
-                   "Use a shorter one, or put it under /tmp.");
-        }
+        if (is_our_link(path)) continue;
+        Quota::check_path(path);
         struct stat status{};
         checked(fstatat(folder, name.c_str(), &status, AT_SYMLINK_NOFOLLOW), "read " + path);
         const auto entry = describe(folder, name, path, status);
@@ -92,15 +81,9 @@ void Checkout::scan_folder(int folder, const std::string& prefix, int depth, Wal
             walk.scan.refused.push_back(path);
             continue;
         }
-        if (entry->size > quota_.bytes - walk.bytes) {
-            refuse("more than " + human_size(quota_.bytes),
-                   "Remove files, or raise workspace_megabytes in config.toml.");
-        }
-        if (walk.found.size() >= quota_.files) {
-            refuse("more than " + counted(quota_.files, "file"),
-                   "Remove files, or raise workspace_files in config.toml.");
-        }
-        walk.bytes += entry->size;
+        walk.bytes +=
+            entry->size;  // two sizes cannot overflow, and the first past the quota throws
+        quota_.check(walk.bytes, walk.found.size() + 1);
 
         const auto before = held_.find(path);
         const bool is_file = entry->kind == Kind::File;
@@ -117,7 +100,7 @@ void Checkout::scan_folder(int folder, const std::string& prefix, int depth, Wal
             const Fd child(
                 checked(openat(folder, name.c_str(), O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC),
                         "open " + path));
-            scan_folder(child.get(), path + "/", depth + 1, walk);
+            scan_folder(child.get(), path + "/", walk);
         }
     }
 }
@@ -127,7 +110,31 @@ void Checkout::confirm(const std::string& path, const Entry& entry) {
     if (Held& held = held_.at(path); !held.hard_linked) held.entry = entry;
 }
 
+bool Checkout::is_our_link(const std::string& name) const {
+    std::error_code not_a_link;
+    const auto link = links_.find(name);
+    return link != links_.end() && fs::read_symlink(root_ / name, not_a_link) == link->second;
+}
+
+void Checkout::remove_links() {
+    for (const auto& [name, target] : links_) {
+        if (is_our_link(name)) fs::remove(root_ / name);
+    }
+}
+
+void Checkout::set_links(std::map<std::string, std::string> links) {
+    remove_links();
+    links_ = std::move(links);
+}
+
+std::uint64_t Checkout::bytes() const {
+    std::uint64_t total = 0;
+    for (const auto& [path, held] : held_) total += held.entry ? held.entry->size : 0;
+    return total;
+}
+
 void Checkout::align(const Tree& tree, const Reader& read) {
+    remove_links();
     // Backwards, so that what a folder holds goes before the folder, and no path crosses a link.
     for (auto held = held_.end(); held != held_.begin();) {
         const auto& [path, state] = *--held;
@@ -139,6 +146,9 @@ void Checkout::align(const Tree& tree, const Reader& read) {
     }
     for (const auto& [path, entry] : tree) {
         if (!held_.contains(path)) write(path, entry, read);
+    }
+    for (const auto& [name, target] : links_) {
+        if (!tree.contains(name)) fs::create_symlink(target, root_ / name);
     }
     watcher_.forget();
 }
@@ -177,6 +187,7 @@ void Checkout::clear() {
         remove_tree(root_ / name);
     }
     held_.clear();
+    watcher_.forget();
 }
 
 }  // namespace bancada::workspace

@@ -4,15 +4,11 @@
 
 #include <array>
 
+#include "workspace/quota.hpp"
 #include "workspace/tree.hpp"
 #include "workspace/watcher.hpp"
 
 namespace bancada::workspace {
-
-struct Quota {
-    std::uint64_t bytes = 20'000'000'000;
-    std::size_t files = 200'000;
-};
 
 /// How the folder differs from the tree that it was last aligned with.
 struct Scan {
@@ -37,6 +33,10 @@ public:
     void confirm(const std::string& path, const Entry& entry);
     /// Makes the folder equal to `tree`, given that nothing has changed since the last scan.
     void align(const Tree& tree, const Reader& read);
+    /// Links, by name, that `align` puts at the top where the name is free, and `scan` leaves out.
+    void set_links(std::map<std::string, std::string> links);
+    /// What the files took at the last `align`.
+    std::uint64_t bytes() const;
     /// Empties the folder.
     void clear();
 
@@ -50,13 +50,16 @@ private:
     struct Walk;
 
     static Stamp stamp_of(const struct stat& status);
-    void scan_folder(int folder, const std::string& prefix, int depth, Walk& walk);
+    void scan_folder(int folder, const std::string& prefix, Walk& walk);
+    bool is_our_link(const std::string& name) const;
+    void remove_links();
     void write(const std::string& path, const Entry& entry, const Reader& read);
 
     fs::path root_;
     Quota quota_;
     Watcher watcher_;
     std::map<std::string, Held> held_;
+    std::map<std::string, std::string> links_;
 };
 
 }  // namespace bancada::workspace

@@ -26,6 +26,7 @@ Database::Database(fs::path file, const Interrupt& interrupt)
     sqlite3_db_config(connection, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
     sqlite3_db_config(connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
     query("PRAGMA synchronous = EXTRA");
+    query("PRAGMA secure_delete = ON");
 }
 
 std::vector<std::string> Database::query(const char* sql,
@@ -50,6 +51,12 @@ std::vector<std::string> Database::query(const char* sql,
     }
     check(status);
     return column;
+}
+
+bool Database::moved() {
+    int moved = 0;
+    sqlite3_file_control(connection_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    return moved != 0;
 }
 
 void Database::check(int status) const {

@@ -26,6 +26,8 @@ public:
                                    std::initializer_list<Parameter> parameters = {});
     [[noreturn]] void damaged(const std::string& detail) const;
     const fs::path& file() const { return file_; }
+    /// Whether the file has been removed or replaced since it was opened.
+    bool moved();
 
     /// Rolls back unless committed.
     class Transaction {

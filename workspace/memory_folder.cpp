@@ -7,6 +7,7 @@
 #include <sys/vfs.h>
 
 #include "base/bytes.hpp"
+#include "base/text.hpp"
 
 namespace bancada::workspace {
 namespace {
@@ -52,6 +53,16 @@ MemoryFolder::MemoryFolder(const fs::path& parent) {
 fs::path MemoryFolder::make(const std::string& name) const {
     fs::create_directory(path_ / name);
     return path_ / name;
+}
+
+std::string advice_on_room(const fs::path& folder) {
+    const auto space = fs::space(folder);
+    return "Open files and variables are kept only in memory, in the tmpfs at " +
+           folder.parent_path().parent_path().string() + ", which holds " +
+           human_size(space.capacity) +
+           ". Make it larger (docker run --shm-size), set BANCADA_RUNTIME_DIR to a larger one, "
+           "free "
+           "some with %remove or %reset, or attach big data with %mount.";
 }
 
 }  // namespace bancada::workspace

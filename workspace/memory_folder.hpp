@@ -22,4 +22,7 @@ private:
     fs::path path_;
 };
 
+/// What to tell a user whose files do not fit in `folder`, which is inside a `MemoryFolder`.
+std::string advice_on_room(const fs::path& folder);
+
 }  // namespace bancada::workspace

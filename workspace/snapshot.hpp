@@ -15,6 +15,9 @@ struct Snapshot {
     void apply_to(Tree& tree, Origins& all_origins) const;
 };
 
+/// Snapshots by number.
+using Log = std::map<std::int64_t, Snapshot>;
+
 /// CBOR, as docs/workspace.md lays it out.
 std::string encode(const Snapshot& snapshot);
 Snapshot decode_snapshot(std::string_view bytes);

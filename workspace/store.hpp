@@ -1,38 +1,54 @@
 #pragma once
 
-#include "workspace/database.hpp"
+#include "workspace/records.hpp"
 #include "workspace/snapshot.hpp"
 
 namespace bancada::workspace {
 
-/// The workspace at rest: sealed chunks and a sealed log of snapshots, in one SQLite file.
+/// The workspace at rest: a log of snapshots, and the chunks that they name.
 class Store {
 public:
     /// Makes an empty store, unless the file exists.
-    static void create(const fs::path& file, const std::string& user_key,
-                       const Interrupt& interrupt);
-    Store(const fs::path& file, const std::string& user_key, const Interrupt& interrupt);
+    static void create(const fs::path& file, KeySafe& keys, const Interrupt& interrupt);
+    Store(const fs::path& file, KeySafe& keys, const Interrupt& interrupt);
 
-    /// Catches up with the log, which other kernels write too.
-    void refresh();
+    /// Whether the file has been removed or replaced since it was opened.
+    bool moved() { return records_.database().moved(); }
     /// The number of the snapshot that `tree` shows.
     std::int64_t version() const { return version_; }
     const Tree& tree() const { return tree_; }
     const Origins& origins() const { return origins_; }
     void read(const Entry& entry, const ByteSink& sink);
 
-    /// Holds the store for one snapshot, with `tree` up to date. Nothing stays unless it commits.
-    class Writer {
+    /// Catches up with the log, which other kernels write too, and keeps it still.
+    class Reader {
     public:
-        explicit Writer(Store& store);
-        /// Stores an open file's content and returns its chunk ids.
-        std::vector<std::string> add_content(int fd);
+        explicit Reader(Store& store) : Reader(store, Database::Transaction::Read) {}
+        Log log();
+
+    protected:
+        Reader(Store& store, Database::Transaction::Mode mode);
+
+        Store& store_;
+        Database::Transaction transaction_;
+    };
+
+    /// Holds the store for one snapshot. Nothing stays unless it commits.
+    class Writer : public Reader {
+    public:
+        explicit Writer(Store& store) : Reader(store, Database::Transaction::Write) {}
+        /// Stores an open file's content, which `observe` sees too, and sets the chunks and size.
+        void add_content(int fd, Entry& entry, const ByteSink& observe = {});
+        /// Replaces snapshots; what only they used is wiped when this commits.
+        void rewrite(const Log& snapshots);
+        /// All history is dropped and wiped when this commits.
+        void drop_history();
         void commit(Snapshot snapshot);
 
     private:
-        Store& store_;
-        Database::Transaction transaction_;
         std::uint64_t stored_bytes_ = 0;
+        bool rewritten_ = false;
+        bool dropping_ = false;
     };
 
 private:
@@ -41,17 +57,16 @@ private:
         std::int64_t first = 1, last = 0;
     };
 
-    std::string open_record(const std::vector<std::string>& rows, const std::string& context);
     Head read_head();
     Snapshot read_snapshot(std::int64_t number);
     void write_snapshot(std::int64_t number, const Snapshot& snapshot);
     void catch_up();
     std::int64_t first_to_keep(const Head& head, std::uint64_t newest_bytes) const;
     void fold_history(const Head& head, std::int64_t new_first);
+    void free_unused_chunks(const Head& head);
 
-    Database database_;
+    Records records_;
     const Interrupt& interrupt_;
-    std::string sealing_key_, naming_key_;
     std::int64_t version_ = 0;
     Tree tree_;
     Origins origins_;

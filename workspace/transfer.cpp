@@ -1,8 +1,9 @@
 #include "workspace/transfer.hpp"
 
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <glob.h>
+
+#include <algorithm>
 
 #include "base/bytes.hpp"
 #include "base/text.hpp"
@@ -32,7 +33,7 @@ bool same_content(Workspace& workspace, const Transfer& transfer) {
     }
     const Fd file = open_file(transfer.host, O_RDONLY);
     bool same = true;
-    workspace.read(transfer.path, [&](std::string_view chunk) {
+    workspace.read(entry, [&](std::string_view chunk) {
         same = same && read_up_to(file.get(), chunk.size()) == chunk;
     });
     return same;
@@ -45,46 +46,64 @@ void refuse_overwriting(const std::vector<std::string>& paths, const std::string
                                        "replace it.");
 }
 
-/// Creates the folders above `path` in the checkout, where a file or a link may be in the way.
-void make_parents(const fs::path& root, const std::string& path) {
-    const std::string parent = parent_of(path);
-    if (parent.empty()) return;
-    make_parents(root, parent);
-    const auto status = fs::symlink_status(root / parent);
-    if (fs::is_directory(status)) return;
-    if (fs::exists(status)) {
-        throw Error("FileExistsError", "Cannot import " + path + ": " + parent +
-                                           " is not a folder in the workspace. Rename it first.");
+/// Adds `path` and the folders above it, where a file or a link may be in the way.
+void plan_folder(const Tree& tree, const std::string& path, Changes& changes) {
+    if (path.empty()) return;
+    const auto planned = changes.find(path);
+    const auto there = planned == changes.end() ? entry_at(tree, path) : planned->second;
+    if (there && there->kind == Kind::Folder) return;
+    if (there) {
+        throw Error("FileExistsError",
+                    "Cannot import into " + path +
+                        ": it is not a folder in the workspace. Rename it first.");
     }
-    fs::create_directory(root / parent);
+    plan_folder(tree, parent_of(path), changes);
+    changes[path] = Entry{Kind::Folder};
 }
 
-void copy_in(const Transfer& transfer, const fs::path& root, const Interrupt& interrupt) {
-    const fs::path target = root / transfer.path;
-    if (fs::is_directory(transfer.host)) return make_parents(root, transfer.path + "/.");
-    make_parents(root, transfer.path);
-    remove_tree(target);
-    if (fs::file_size(transfer.host) > fs::space(root).available) {
-        throw Error("WorkspaceError", transfer.path + " does not fit in " + root.string() +
-                                          ", the memory-backed folder where the workspace is "
-                                          "opened. Set BANCADA_RUNTIME_DIR to a larger tmpfs.");
+/// What an import would change, with sizes but no content yet.
+Changes plan_changes(const Tree& tree, const std::vector<Transfer>& transfers) {
+    const std::int64_t now =
+        std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+    Changes changes;
+    for (const auto& [host, path, tracked] : transfers) {
+        const bool is_folder = fs::is_directory(host);
+        plan_folder(tree, is_folder ? path : parent_of(path), changes);
+        if (is_folder) continue;
+        for (auto held = tree.lower_bound(path + "/");
+             held != tree.end() && held->first.starts_with(path + "/"); ++held) {
+            changes[held->first] = std::nullopt;
+        }
+        changes[path] =
+            Entry{Kind::File, access(host.c_str(), X_OK) == 0, fs::file_size(host), now};
     }
-    const bool executable = access(transfer.host.c_str(), X_OK) == 0;
+    return changes;
+}
+
+void copy_in(const Transfer& transfer, Store::Writer& writer, Entry& entry, Origins& origins) {
     const Fd source = open_file(transfer.host, O_RDONLY);
-    const Fd copy = open_file(target, O_WRONLY | O_CREAT | O_EXCL, executable ? 0755 : 0644);
-    for (std::string block; !(block = read_up_to(source.get(), MiB)).empty();) {
-        interrupt.throw_if_requested();
-        write_all(copy.get(), block);
-    }
+    if (!transfer.tracked) return writer.add_content(source.get(), entry);
+    // Stamped first, so that an edit during the copy shows as a change next time.
+    const std::string stamp = stamp_of(transfer.host);
+    Sha256 hash;
+    writer.add_content(source.get(), entry, [&](std::string_view bytes) { hash.add(bytes); });
+    origins[transfer.path] = {stamp, hash.hex()};
+}
+
+void record_origins(Workspace& workspace, Origins origins) {
+    workspace.edit("", [&](Store::Writer&, Snapshot& snapshot) {
+        snapshot.origins = std::move(origins);
+        return true;
+    });
 }
 
 void copy_out(Workspace& workspace, const Transfer& transfer, const Interrupt& interrupt) {
     fs::create_directories(transfer.host.parent_path());
     const OwnedFolder scratch(transfer.host.parent_path() / (".bancada-" + random_hex(8)));
     const fs::path draft = scratch.path() / "file";
-    const Fd file = open_file(draft, O_WRONLY | O_CREAT | O_EXCL,
-                              workspace.tree().at(transfer.path).executable ? 0777 : 0666);
-    workspace.read(transfer.path, [&](std::string_view chunk) {
+    const Entry& entry = workspace.tree().at(transfer.path);
+    const Fd file = open_file(draft, O_WRONLY | O_CREAT | O_EXCL, entry.executable ? 0777 : 0666);
+    workspace.read(entry, [&](std::string_view chunk) {
         interrupt.throw_if_requested();
         write_all(file.get(), chunk);
     });
@@ -125,7 +144,7 @@ std::vector<Transfer> plan_import(const fs::path& folder, const std::string& pat
 }
 
 std::vector<std::string> import_files(Workspace& workspace, const std::vector<Transfer>& transfers,
-                                      bool overwrite, const Interrupt& interrupt) {
+                                      bool overwrite) {
     std::vector<std::string> in_the_way;
     std::map<std::string, fs::path> sources;
     for (const auto& transfer : transfers) {
@@ -143,21 +162,25 @@ std::vector<std::string> import_files(Workspace& workspace, const std::vector<Tr
     }
     refuse_overwriting(in_the_way, "in the workspace");
 
-    Origins origins;
-    try {
+    std::vector<std::string> changed;
+    workspace.edit(kImportLabel, [&](Store::Writer& writer, Snapshot& snapshot) {
+        snapshot.changes = plan_changes(workspace.tree(), transfers);
+        workspace.require_room(snapshot.changes);
         for (const auto& transfer : transfers) {
-            // Stamped first, so that an edit during the copy shows as a change next time.
-            if (transfer.tracked) origins[transfer.path].stamp = stamp_of(transfer.host);
-            copy_in(transfer, workspace.folder(), interrupt);
-            if (!transfer.tracked) continue;
-            origins[transfer.path].sha256 =
-                sha256_hex_of_file(workspace.folder() / transfer.path, interrupt);
+            // Each path once, though two globs may match it.
+            if (sources.erase(transfer.path) == 0) continue;
+            auto& entry = snapshot.changes[transfer.path];
+            if (entry) copy_in(transfer, writer, *entry, snapshot.origins);
+            if (entry == entry_at(workspace.tree(), transfer.path)) {
+                snapshot.changes.erase(transfer.path);
+            } else {
+                changed.push_back(transfer.path);
+            }
         }
-    } catch (...) {
-        workspace.discard();
-        throw;
-    }
-    return workspace.commit("import", origins).changed;
+        return !snapshot.changes.empty() || !snapshot.origins.empty();
+    });
+    std::ranges::sort(changed);
+    return changed;
 }
 
 bool changed_on_host(Workspace& workspace, const Transfer& transfer, const Interrupt& interrupt) {
@@ -166,26 +189,8 @@ bool changed_on_host(Workspace& workspace, const Transfer& transfer, const Inter
     const Origin now{stamp_of(transfer.host), origin->second.sha256};
     if (now.stamp == origin->second.stamp) return false;
     if (now.sha256 != sha256_hex_of_file(transfer.host, interrupt)) return true;
-    workspace.commit("import", {{transfer.path, now}});
+    record_origins(workspace, {{transfer.path, now}});
     return false;
-}
-
-std::vector<std::string> matching(const Tree& tree, std::string pattern) {
-    for (const std::string_view prefix : {"/workspace/", "./"}) {
-        if (pattern.starts_with(prefix)) pattern.erase(0, prefix.size());
-    }
-    if (pattern.ends_with('/')) pattern.pop_back();
-    if (pattern == "." || pattern.empty()) pattern = "*";
-    const bool literal = tree.contains(pattern);
-    std::vector<std::string> paths;
-    for (const auto& [path, entry] : tree) {
-        if (literal ? path == pattern || path.starts_with(pattern + "/")
-                    : fnmatch(pattern.c_str(), path.c_str(),
-                              FNM_PATHNAME | FNM_LEADING_DIR | FNM_PERIOD) == 0) {
-            paths.push_back(path);
-        }
-    }
-    return paths;
 }
 
 std::vector<fs::path> export_files(Workspace& workspace, const std::vector<Transfer>& transfers,
@@ -213,7 +218,7 @@ std::vector<fs::path> export_files(Workspace& workspace, const std::vector<Trans
         origins[transfer.path] = {stamp_of(transfer.host),
                                   sha256_hex_of_file(transfer.host, interrupt)};
     }
-    if (!origins.empty()) workspace.commit("export", origins);
+    if (!origins.empty()) record_origins(workspace, std::move(origins));
     return written;
 }
 

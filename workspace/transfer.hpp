@@ -12,19 +12,20 @@ struct Transfer {
     bool tracked = false;
 };
 
+/// The label of the snapshots that imports make.
+inline const std::string kImportLabel = "%import";
+
 /// What a host file, folder or glob stands for, placed at the top of the workspace, or under its
 /// own path if it is inside `folder`. Within folders, links and hidden files are left out.
 std::vector<Transfer> plan_import(const fs::path& folder, const std::string& pattern);
 /// Copies in and commits. Returns the files that changed. Without `overwrite`, a file that the
 /// workspace has with other content stops it before anything is copied.
 std::vector<std::string> import_files(Workspace& workspace, const std::vector<Transfer>& transfers,
-                                      bool overwrite, const Interrupt& interrupt);
+                                      bool overwrite);
 /// Whether a tracked file's content differs from when it was last imported or exported. If only
 /// its time does, that is recorded, so that it is not read again.
 bool changed_on_host(Workspace& workspace, const Transfer& transfer, const Interrupt& interrupt);
 
-/// The workspace paths that a name or glob matches, with all that matched folders hold.
-std::vector<std::string> matching(const Tree& tree, std::string pattern);
 /// Writes plaintext out, with the same care for existing files. Returns the files written.
 std::vector<fs::path> export_files(Workspace& workspace, const std::vector<Transfer>& transfers,
                                    bool overwrite, const Interrupt& interrupt);

@@ -1,9 +1,12 @@
 #include "workspace/tree.hpp"
 
+#include <fnmatch.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <ranges>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace bancada::workspace {
@@ -101,6 +104,10 @@ bool is_plain_path(std::string_view path) {
            });
 }
 
+bool is_hidden(std::string_view path) {
+    return path.starts_with('.') || path.find("/.") != std::string_view::npos;
+}
+
 bool link_stays_inside(const std::string& path, std::string_view target) {
     if (target.empty() || target.starts_with('/')) return false;
     auto depth = std::ranges::count(path, '/');
@@ -111,6 +118,29 @@ bool link_stays_inside(const std::string& path, std::string_view target) {
         if (part != ".." && part != "." && !part.empty()) descended = true;
     }
     return true;
+}
+
+std::vector<std::string> require_matching(const Tree& tree, const std::string& typed) {
+    std::string pattern = typed;
+    for (const std::string_view prefix : {"/workspace/", "./"}) {
+        if (pattern.starts_with(prefix)) pattern.erase(0, prefix.size());
+    }
+    if (pattern.ends_with('/')) pattern.pop_back();
+    if (pattern == "." || pattern.empty()) pattern = "*";
+    const bool literal = tree.contains(pattern);
+    std::vector<std::string> paths;
+    for (const auto& [path, entry] : tree) {
+        if (literal ? path == pattern || path.starts_with(pattern + "/")
+                    : fnmatch(pattern.c_str(), path.c_str(),
+                              FNM_PATHNAME | FNM_LEADING_DIR | FNM_PERIOD) == 0) {
+            paths.push_back(path);
+        }
+    }
+    if (paths.empty()) {
+        throw Error("FileNotFoundError",
+                    "The workspace has no " + typed + ". %files lists what it has.");
+    }
+    return paths;
 }
 
 Merged merge(const Tree& base, const Changes& ours, const Tree& theirs) {

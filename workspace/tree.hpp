@@ -46,8 +46,13 @@ std::optional<Entry> entry_at(const Tree& tree, const std::string& path);
 std::string parent_of(const std::string& path);
 /// Whether `path` is relative and has no empty, `.` or `..` part.
 bool is_plain_path(std::string_view path);
+/// Whether a part of `path` starts with a dot.
+bool is_hidden(std::string_view path);
 /// Whether a link at `path` stays in the workspace, whatever other such links it passes through.
 bool link_stays_inside(const std::string& path, std::string_view target);
+
+/// The paths that a name or glob matches, with all that matched folders hold; throws if none does.
+std::vector<std::string> require_matching(const Tree& tree, const std::string& pattern);
 
 struct Merged {
     Changes changes;

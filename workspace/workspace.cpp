@@ -3,18 +3,25 @@
 #include <fcntl.h>
 
 #include "base/text.hpp"
-#include "workspace/key_file.hpp"
+#include "workspace/memory_folder.hpp"
 
 namespace bancada::workspace {
 namespace {
 
 const Tree kEmptyTree;
 const Origins kNoOrigins;
+/// More than the store's history ever holds.
+constexpr std::size_t kRememberedSnapshots = 200;
 
 }  // namespace
 
-Workspace::Workspace(Location location, Quota quota, const Interrupt& interrupt)
-    : location_(std::move(location)), interrupt_(interrupt), checkout_(location_.checkout, quota) {}
+Workspace::Workspace(fs::path store, fs::path checkout, KeySafe& keys, Quota quota,
+                     const Interrupt& interrupt)
+    : file_(std::move(store)),
+      keys_(keys),
+      quota_(quota),
+      interrupt_(interrupt),
+      checkout_(std::move(checkout), quota) {}
 
 const Tree& Workspace::tree() const {
     return store_ ? store_->tree() : kEmptyTree;
@@ -25,59 +32,85 @@ const Origins& Workspace::origins() const {
 }
 
 Store& Workspace::open_store() {
-    if (store_) return *store_;
-    if (!fs::exists(location_.store)) {
-        Store::create(location_.store, read_or_create_key(location_.key_file), interrupt_);
+    if (!store_) {
+        if (!fs::exists(file_)) Store::create(file_, keys_, interrupt_);
+        store_ = std::make_unique<Store>(file_, keys_, interrupt_);
     }
-    return store_.emplace(location_.store, read_key(location_.key_file), interrupt_);
+    return *store_;
 }
 
-void Workspace::refresh() {
+void Workspace::close_store() {
+    store_.reset();
+    made_.clear();
+    checkout_.clear();
+    aligned_version_.reset();
+}
+
+void Workspace::switch_to(const fs::path& store) {
+    auto opened = fs::exists(store) ? std::make_unique<Store>(store, keys_, interrupt_) : nullptr;
+    if (opened) const Store::Reader whole(*opened);
+    close_store();
+    file_ = store;
+    store_ = std::move(opened);
+}
+
+void Workspace::catch_up() {
+    if (store_ && store_->moved()) close_store();
+    if (store_ || fs::exists(file_)) const Store::Reader latest(open_store());
+}
+
+void Workspace::check_out() {
+    catch_up();
     if (touched()) discard();
-    if (!store_ && !fs::exists(location_.store)) return;
-    Store& store = open_store();
-    store.refresh();
-    if (aligned_version_ != store.version()) align();
+    if (aligned_version_ != version()) align();
+}
+
+void Workspace::set_links(std::map<std::string, std::string> links) {
+    if (touched()) discard();
+    checkout_.set_links(std::move(links));
+    aligned_version_.reset();
 }
 
 void Workspace::align() {
     aligned_version_.reset();
+    // Held, so that no other kernel frees a chunk meanwhile.
+    std::optional<Store::Reader> reader;
     try {
-        checkout_.align(tree(), [&](const Entry& entry, const ByteSink& sink) {
-            open_store().read(entry, sink);
-        });
+        if (store_) reader.emplace(*store_);
+        checkout_.align(tree(),
+                        [&](const Entry& entry, const ByteSink& sink) { read(entry, sink); });
     } catch (const std::system_error& error) {
         checkout_.clear();
         if (error.code() != std::errc::no_space_on_device) throw;
-        throw Error("WorkspaceError",
-                    "The workspace does not fit in " + folder().string() +
-                        ", the memory-backed folder where it is opened. Make that tmpfs larger "
-                        "(docker run --shm-size), or set BANCADA_RUNTIME_DIR to a larger one.");
+        throw Error("WorkspaceError", "The workspace does not fit. " + advice_on_room(folder()));
     } catch (const Error&) {
         checkout_.clear();
         throw;
     }
-    if (store_) aligned_version_ = store_->version();
+    aligned_version_ = version();
 }
 
-Committed Workspace::commit(const std::string& label, const Origins& origins) {
+Committed Workspace::commit(const std::string& label, const Vet& vet) {
     Committed committed;
     try {
         const Scan scan = checkout_.scan();
-        if (!scan.suspects.empty() || !scan.removed.empty() || !origins.empty()) {
-            committed = store_changes(scan, label, origins);
+        if (!scan.suspects.empty() || !scan.removed.empty()) {
+            committed = store_changes(scan, label, vet);
         }
         committed.refused = scan.refused;
     } catch (...) {
         discard();
         throw;
     }
-    align();
+    try {
+        align();
+    } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch)
+        // The commit stands. The next `check_out` meets the same trouble, and reports it.
+    }
     return committed;
 }
 
-Committed Workspace::store_changes(const Scan& scan, const std::string& label,
-                                   const Origins& origins) {
+Committed Workspace::store_changes(const Scan& scan, const std::string& label, const Vet& vet) {
     const Tree base = tree();
     Store::Writer writer(open_store());
     Committed committed;
@@ -91,7 +124,7 @@ Committed Workspace::store_changes(const Scan& scan, const std::string& label,
     for (auto [path, entry] : scan.suspects) {
         const auto before = entry_at(base, path);
         if (entry.kind == Kind::File) {
-            entry.chunks = writer.add_content(open_file(folder() / path, O_NOFOLLOW).get());
+            writer.add_content(open_file(folder() / path, O_NOFOLLOW).get(), entry);
             if (!before || before != entry || before->modified_ns != entry.modified_ns) {
                 committed.written.push_back(path);
             }
@@ -102,12 +135,47 @@ Committed Workspace::store_changes(const Scan& scan, const std::string& label,
         if (before != entry && entry.kind != Kind::Folder) committed.changed.push_back(path);
         ours[path] = std::move(entry);
     }
+    if (vet) vet(ours);
     Merged merged = merge(base, ours, tree());
     committed.clashes = std::move(merged.clashes);
-    if (!merged.changes.empty() || !origins.empty()) {
-        writer.commit({0, shorten(label, 200), std::move(merged.changes), origins});
+    if (!merged.changes.empty()) {
+        committed.snapshot = store(writer, {0, label, std::move(merged.changes)});
     }
     return committed;
+}
+
+std::int64_t Workspace::store(Store::Writer& writer, Snapshot snapshot) {
+    snapshot.label = shorten(snapshot.label, 200);
+    writer.commit(std::move(snapshot));
+    made_.insert(version());
+    if (made_.size() > kRememberedSnapshots) made_.erase(made_.begin());
+    return version();
+}
+
+std::int64_t Workspace::edit(const std::string& label, const Edit& edit) {
+    Store::Writer writer(open_store());
+    Snapshot snapshot{0, label};
+    return edit(writer, snapshot) ? store(writer, std::move(snapshot)) : 0;
+}
+
+void Workspace::require_room(const Changes& changes) const {
+    std::uint64_t bytes = 0, added = 0, freed = 0;
+    std::size_t files = tree().size();
+    for (const auto& [path, entry] : tree()) bytes += entry.size;
+    for (const auto& [path, entry] : changes) {
+        Quota::check_path(path);
+        const auto before = tree().find(path);
+        added += entry ? entry->size : 0;
+        freed += before == tree().end() ? 0 : before->second.size;
+        files = files + (entry ? 1 : 0) - (before == tree().end() ? 0 : 1);
+    }
+    const std::uint64_t after = bytes + added - freed;
+    quota_.check(after, files);
+    if (after > fs::space(folder()).available + checkout_.bytes()) {
+        throw Error("WorkspaceError", "A workspace of " + human_size(after) +
+                                          " does not fit, so nothing was copied. " +
+                                          advice_on_room(folder()));
+    }
 }
 
 std::vector<std::string> Workspace::discard() {
@@ -125,24 +193,23 @@ std::vector<std::string> Workspace::discard() {
     } catch (const std::runtime_error&) {
         checkout_.clear();  // too much to even look at
     }
-    // Another kernel may have freed the chunks of the state that this one last saw.
-    aligned_version_.reset();
-    if (store_) store_->refresh();
     align();
     return paths;
 }
 
-void Workspace::read(const std::string& path, const ByteSink& sink) {
-    open_store().read(tree().at(path), sink);
+Log Workspace::log() {
+    return store_ ? Store::Reader(*store_).log() : Log();
 }
 
-std::string Workspace::read(const std::string& path, std::size_t limit) {
+void Workspace::read(const Entry& entry, const ByteSink& sink) {
+    open_store().read(entry, sink);
+}
+
+std::string Workspace::read(const Entry& entry, std::size_t limit) {
     std::string bytes;
-    Entry part;
-    for (const auto& id : tree().at(path).chunks) {
+    for (const auto& id : entry.chunks) {
         if (bytes.size() >= limit) break;
-        part.chunks = {id};
-        open_store().read(part, [&](std::string_view chunk) { bytes += chunk; });
+        read({.chunks = {id}}, [&](std::string_view chunk) { bytes += chunk; });
     }
     bytes.resize(std::min(bytes.size(), limit));
     return bytes;

@@ -5,13 +5,8 @@
 
 namespace bancada::workspace {
 
-struct Location {
-    fs::path store;
-    fs::path key_file;
-    fs::path checkout;  ///< An empty folder in memory.
-};
-
 struct Committed {
+    std::int64_t snapshot = 0;         ///< Its number; 0 if nothing was stored.
     std::vector<std::string> changed;  ///< Files and links with new content.
     std::vector<std::string> written;  ///< Files written, even with the bytes that they had.
     std::vector<std::string> removed;
@@ -19,38 +14,66 @@ struct Committed {
     std::map<std::string, std::string> clashes;
 };
 
-/// A notebook's files. Changes to the checkout last only if they are committed. The store and the
-/// key are made by the first commit.
+/// A notebook's files: a store, and a checkout of it in memory. Changes to the checkout last only
+/// if they are committed. The store and the key are made by the first change.
 class Workspace {
 public:
-    Workspace(Location location, Quota quota, const Interrupt& interrupt);
+    /// `checkout` is an empty folder in memory.
+    Workspace(fs::path store, fs::path checkout, KeySafe& keys, Quota quota,
+              const Interrupt& interrupt);
 
-    /// Makes the checkout the newest committed state.
-    void refresh();
+    /// Uses another store from now on, unless it does not open.
+    void switch_to(const fs::path& store);
+    /// Makes `tree` the newest committed state. Not to be called before a `commit` that is due.
+    void catch_up();
+    /// Makes the checkout that state too.
+    void check_out();
+    /// Links, by name, that stand at the top of the checkout and are never stored.
+    void set_links(std::map<std::string, std::string> links);
+
     /// Whether `commit` or `discard` could find anything. Safe while a sandbox runs.
     bool touched() { return checkout_.touched(); }
+    /// Sees a commit's changes before they are stored, and may throw.
+    using Vet = std::function<void(const Changes&)>;
     /// If this throws, the checkout is rolled back.
-    Committed commit(const std::string& label, const Origins& origins = {});
+    Committed commit(const std::string& label, const Vet& vet = {});
     /// Rolls the checkout back, and returns the paths that had been written or removed.
     std::vector<std::string> discard();
 
+    /// Fills a snapshot, with `tree` up to date, and returns whether to store it.
+    using Edit = std::function<bool(Store::Writer&, Snapshot&)>;
+    /// Changes the store without the checkout. Returns the snapshot's number, or 0.
+    std::int64_t edit(const std::string& label, const Edit& edit);
+    /// Throws unless the workspace could hold, and open, this much more.
+    void require_room(const Changes& changes) const;
+
+    const fs::path& file() const { return file_; }
     const fs::path& folder() const { return checkout_.root(); }
+    std::int64_t version() const { return store_ ? store_->version() : 0; }
     const Tree& tree() const;
     const Origins& origins() const;
+    Log log();
+    /// Whether this object stored that snapshot.
+    bool made(std::int64_t snapshot) const { return made_.contains(snapshot); }
     /// Committed content. It comes from the store, never from where a sandbox could write.
-    void read(const std::string& path, const ByteSink& sink);
-    std::string read(const std::string& path, std::size_t limit);
+    void read(const Entry& entry, const ByteSink& sink);
+    std::string read(const Entry& entry, std::size_t limit);
 
 private:
     Store& open_store();
-    Committed store_changes(const Scan& scan, const std::string& label, const Origins& origins);
+    void close_store();
+    std::int64_t store(Store::Writer& writer, Snapshot snapshot);
+    Committed store_changes(const Scan& scan, const std::string& label, const Vet& vet);
     void align();
 
-    Location location_;
+    fs::path file_;
+    KeySafe& keys_;
+    Quota quota_;
     const Interrupt& interrupt_;
     Checkout checkout_;
-    std::optional<Store> store_;
+    std::unique_ptr<Store> store_;
     std::optional<std::int64_t> aligned_version_;
+    std::set<std::int64_t> made_;
 };
 
 }  // namespace bancada::workspace

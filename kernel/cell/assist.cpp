@@ -41,12 +41,10 @@ Glossary glossary_for(Session& session, std::string_view text, std::string_view 
     for (const Magic& magic : magics()) glossary[std::string(magic.name)] = help_on(magic);
     if (line.starts_with('%') && line.find(' ') == std::string_view::npos) return glossary;
     if (const Magic* magic = find_magic(line.substr(0, line.find(' ')))) {
-        for (const auto word : split(magic->arguments, ' ')) {
-            if (word.starts_with("[--"))
-                glossary[std::string(word.substr(1, word.find(']') - 1))] = help_on(*magic);
-        }
+        for (const auto& option : options_of(*magic)) glossary[option] = help_on(*magic);
     }
-    for (const auto& [path, entry] : session.bench.refreshed_workspace().tree()) {
+    session.bench.refreshed_workspace();
+    for (const auto& [path, entry] : session.bench.visible_files()) {
         if (entry.kind != workspace::Kind::Folder)
             glossary[path] = path + ": " + human_size(entry.size);
     }

@@ -1,6 +1,7 @@
 #include "kernel/cell/bench.hpp"
 
 #include "kernel/output/relay.hpp"
+#include "kernel/output/views.hpp"
 
 namespace bancada::cell {
 namespace {
@@ -32,22 +33,69 @@ Attempt read_attempt(Language language, const json& done) {
 
 }  // namespace
 
+sandbox::Setup sandbox_setup(const Settings& settings, const workspace::MemoryFolder& memory) {
+    return {share_folder() / "image.yml",
+            settings.cache,
+            memory.make("sandboxes"),
+            {share_folder() / "guest", memory.make("workspace"), memory.make("variables"),
+             memory.make("outbox"), memory.make("packages")},
+            settings.checkpoints};
+}
+
 Bench::Bench(const Settings& settings, const fs::path& store, const workspace::MemoryFolder& memory,
-             const Interrupt& interrupt)
+             workspace::KeySafe& keys, Secrets& secrets, const Interrupt& interrupt)
     : settings_(settings),
+      secrets_(secrets),
       interrupt_(interrupt),
-      mounts_{share_folder() / "guest", memory.make("workspace"), memory.make("variables"),
-              memory.make("outbox")},
-      workspace_({store, settings.key_file, mounts_.workspace}, settings.quota, interrupt),
+      mounts_(sandbox_setup(settings, memory).mounts),
+      workspace_(store, mounts_.workspace, keys, settings.quota, interrupt),
       variables_(mounts_.variables, mounts_.outbox),
-      pool_({share_folder() / "image.yml", settings.cache, memory.make("sandboxes"), mounts_,
-             settings.checkpoints},
-            settings.pool) {}
+      history_(workspace_, variables_),
+      pool_(sandbox_setup(settings, memory), settings.pool) {}
 
 workspace::Workspace& Bench::refreshed_workspace() {
     settle();
-    workspace_.refresh();
+    workspace_.catch_up();
     return workspace_;
+}
+
+void Bench::switch_workspace(const fs::path& store) {
+    settle();
+    workspace_.switch_to(store);
+    history_.forget();
+}
+
+void Bench::drop_variables(const std::vector<std::string>& names, int cell) {
+    settle();
+    history_.record(cell, "%reset", 0,
+                    names.empty() ? variables_.drop_all() : variables_.drop(names));
+}
+
+History& Bench::history() {
+    refreshed_workspace();
+    return history_;
+}
+
+void Bench::set_attachments(Attachments attachments) {
+    settle();
+    attachments_ = std::move(attachments);
+    workspace_.set_links(attachments_.links());
+    mounts_.attached = attachments_.mounts();
+    pool_.set_mounts(mounts_);
+}
+
+workspace::Tree Bench::visible_files() const {
+    workspace::Tree files = workspace_.tree();
+    files.merge(attachments_.files());
+    return files;
+}
+
+void Bench::require_sandbox() {
+    settle();
+    // This also drops what a sandbox wrote between its last frame and its death.
+    workspace_.check_out();
+    attachments_.require_present();
+    pool_.await(interrupt_);
 }
 
 Variables& Bench::variables() {
@@ -56,29 +104,34 @@ Variables& Bench::variables() {
 }
 
 json Bench::run_job(const json& job, const sandbox::Listener& listener) {
-    settle();
-    // Whatever a sandbox wrote between its last frame and its death is not part of any cell.
-    if (workspace_.touched()) workspace_.discard();
+    require_sandbox();
     used_ = pool_.take(interrupt_);
     return sandbox::run_job(*used_, job, {settings_.time_limit}, listener, interrupt_);
 }
 
 Attempt Bench::run(const Job& job, output::Frontend& frontend) {
     const Language language = job.code.language;
-    output::Relay relay(frontend);
+    require_sandbox();  // thrown, since nothing has run that could be kept or repaired
+    const output::Mask& mask = secrets_.mask();
+    output::Relay relay(frontend, mask);
     Attempt attempt;
     try {
-        const json done = run_job({{"type", "run"},
-                                   {"language", tag_of(language)},
-                                   {"code", job.code.source},
-                                   {"number", job.number},
-                                   {"generated", job.generated},
-                                   {"keep", job.keep},
-                                   {"groups", variables().for_job(language)}},
-                                  relay.listener());
+        json done = run_job({{"type", "run"},
+                             {"language", tag_of(language)},
+                             {"code", job.code.source},
+                             {"number", job.number},
+                             {"generated", job.generated},
+                             {"keep", job.keep},
+                             {"secrets", job.secrets},
+                             {"groups", variables().for_job(language)}},
+                            relay.listener());
+        if (done.contains("error")) mask.apply_within(done["error"]);
         attempt = read_attempt(language, done);
+        for (auto& group : attempt.variables.saved) {
+            for (auto& [name, summary] : group.summaries) mask.apply_within(summary);
+        }
         std::erase_if(attempt.used, [&](const auto& name) { return !variables_.has(name); });
-        if (done.value("science", false)) set_preload(sandbox::Preload::Science);
+        if (done.value("science", false)) pool_.set_preload(sandbox::Preload::Science);
     } catch (const Error& error) {
         attempt.failure = {error.name(), error.what()};
     } catch (const json::exception&) {
@@ -86,7 +139,18 @@ Attempt Bench::run(const Job& job, output::Frontend& frontend) {
                            "The sandbox sent a malformed message, so the cell was stopped."};
     }
     relay.finish();
+    if (!job.secrets.empty()) withhold_secrets(attempt, frontend);
     return attempt;
+}
+
+void Bench::withhold_secrets(Attempt& attempt, output::Frontend& frontend) {
+    used_.reset();
+    auto names = variables_.withhold_secrets(attempt.variables, secrets_.mask());
+    std::erase(names, "_");
+    if (names.empty()) return;
+    frontend.display(
+        output::notice("Not saved for later cells, which have no grant: " + listed(names) +
+                       " (holding a secret). Keep what you need in a variable of its own."));
 }
 
 /// A cell that touched no file need not wait for its sandbox to die.
@@ -96,10 +160,23 @@ bool Bench::must_look_at_files() {
     return true;
 }
 
-workspace::Committed Bench::commit(const Attempt& attempt, const std::string& label) {
+workspace::Committed Bench::commit(const Attempt& attempt, int cell, const std::string& label) {
+    const auto vet = [&](const workspace::Changes& changes) {
+        const output::Mask& mask = secrets_.mask();
+        for (const auto& [path, entry] : changes) {
+            const auto secret = entry ? mask.find_whole(path + "/" + entry->target) : std::nullopt;
+            if (secret && !workspace_.tree().contains(path)) {
+                throw Error("SecretError", "The cell put the secret " + *secret +
+                                               " in a file's name, "
+                                               "where it could not be hidden, so its changes were "
+                                               "discarded. Name the file otherwise.");
+            }
+        }
+    };
     workspace::Committed committed;
-    if (must_look_at_files()) committed = workspace_.commit(label);
-    variables_.apply(attempt.variables);
+    if (must_look_at_files()) committed = workspace_.commit(label, vet);
+    for (auto& path : committed.refused) path = secrets_.mask().apply(path);
+    history_.record(cell, label, committed.snapshot, variables_.apply(attempt.variables));
     release();
     return committed;
 }
@@ -107,6 +184,7 @@ workspace::Committed Bench::commit(const Attempt& attempt, const std::string& la
 std::vector<std::string> Bench::discard() {
     std::vector<std::string> paths;
     if (must_look_at_files()) paths = workspace_.discard();
+    for (auto& path : paths) path = secrets_.mask().apply(path);
     release();
     return paths;
 }
@@ -114,6 +192,7 @@ std::vector<std::string> Bench::discard() {
 json Bench::inspect(const json& job) {
     json done = run_job(job, {});
     release();
+    secrets_.mask().apply_within(done.at("result"));
     return done.at("result");
 }
 

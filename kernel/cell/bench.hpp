@@ -2,12 +2,13 @@
 
 #include <future>
 
-#include "kernel/cell/variables.hpp"
+#include "kernel/cell/attachments.hpp"
+#include "kernel/cell/history.hpp"
+#include "kernel/cell/secrets.hpp"
 #include "kernel/output/frontend.hpp"
 #include "kernel/settings/settings.hpp"
 #include "sandbox/job.hpp"
 #include "workspace/memory_folder.hpp"
-#include "workspace/workspace.hpp"
 
 namespace bancada::cell {
 
@@ -16,13 +17,14 @@ struct Job {
     int number = 0;          ///< The cell's, for tracebacks.
     bool generated = false;  ///< A model's code may leave out the customary imports.
     bool keep = false;       ///< Save variables even if it fails.
+    workspace::Vault::Values secrets{};
 };
 
 /// How one run of code ended. Nothing of it lasts until it is committed.
 struct Attempt {
     std::optional<output::Failure> failure{};
-    bool code_at_fault =
-        false;  ///< Other code might succeed; not so after an interrupt or a limit.
+    /// Other code might succeed; not so after an interrupt or a limit.
+    bool code_at_fault = false;
     int line = 0;
     Variables::Update variables{};
     std::vector<std::string> used{};
@@ -33,38 +35,56 @@ struct Attempt {
 class Bench {
 public:
     Bench(const Settings& settings, const fs::path& store, const workspace::MemoryFolder& memory,
-          const Interrupt& interrupt);
+          workspace::KeySafe& keys, Secrets& secrets, const Interrupt& interrupt);
 
     /// The newest committed files, with no sandbox left that could write to them.
     workspace::Workspace& refreshed_workspace();
     /// For reading what is committed, which needs no wait.
     workspace::Workspace& workspace() { return workspace_; }
+    void switch_workspace(const fs::path& store);
     Variables& variables();
+    /// All of them, if `names` is empty.
+    void drop_variables(const std::vector<std::string>& names, int cell);
+    History& history();
+
+    const Attachments& attachments() const { return attachments_; }
+    void set_attachments(Attachments attachments);
+    /// The workspace's files and the attached ones.
+    workspace::Tree visible_files() const;
 
     /// Throws what would keep code from running.
-    void require_sandbox() { pool_.await(interrupt_); }
-    void set_preload(sandbox::Preload preload) { pool_.set_preload(preload); }
+    void require_sandbox();
     Attempt run(const Job& job, output::Frontend& frontend);
-    workspace::Committed commit(const Attempt& attempt, const std::string& label);
+    workspace::Committed commit(const Attempt& attempt, int cell, const std::string& label);
     /// Returns the paths whose changes were dropped.
     std::vector<std::string> discard();
     /// Runs one of the guest's own jobs, which changes nothing, and returns its result.
     nlohmann::json inspect(const nlohmann::json& job);
+    /// A folder in memory that `inspect` sees, read-only, under `kExhibitsInGuest`.
+    fs::path exhibits() const { return mounts_.variables / "exhibits"; }
+    static constexpr const char* kExhibitsInGuest = "/bancada/variables/exhibits";
 
 private:
     nlohmann::json run_job(const nlohmann::json& job, const sandbox::Listener& listener);
+    void withhold_secrets(Attempt& attempt, output::Frontend& frontend);
     bool must_look_at_files();
     void release();
     void settle();
 
     const Settings& settings_;
+    Secrets& secrets_;
     const Interrupt& interrupt_;
     sandbox::Mounts mounts_;
     workspace::Workspace workspace_;
     Variables variables_;
+    History history_;
+    Attachments attachments_;
     sandbox::Pool pool_;
     std::unique_ptr<sandbox::Container> used_;  ///< Told to die, and perhaps not dead yet.
     std::future<void> teardown_;
 };
+
+/// What starts sandboxes on empty folders in `memory`.
+sandbox::Setup sandbox_setup(const Settings& settings, const workspace::MemoryFolder& memory);
 
 }  // namespace bancada::cell

@@ -29,7 +29,7 @@ const Code& code_of(const ProseRun& run) {
 Outcome choose_model(const Call& call, const MagicCall& magic) {
     std::string& model = call.session.model;
     if (!magic.arguments.empty()) {
-        model::check_model(magic.arguments[0]);
+        call.session.models.check(magic.arguments[0]);
         model = magic.arguments[0];
     }
     call.frontend.display(output::plain(

@@ -1,4 +1,4 @@
-#include <fmt/chrono.h>
+#include <fmt/format.h>
 
 #include "kernel/cell/magic_handlers.hpp"
 #include "kernel/cell/show_files.hpp"
@@ -11,30 +11,12 @@ using workspace::Kind;
 
 constexpr std::size_t kMaxListed = 200;
 
-std::string expand_home(const std::string& path) {
-    return path == "~" || path.starts_with("~/") ? environment("HOME") + path.substr(1) : path;
-}
-
-std::vector<std::string> require_matching(const workspace::Tree& tree, const std::string& pattern) {
-    auto paths = workspace::matching(tree, pattern);
-    if (!paths.empty()) return paths;
-    throw Error("FileNotFoundError",
-                "The workspace has no " + pattern + ". %files lists what it has.");
-}
-
 /// Code could have planted a hook or a setting that the host's own tools would obey.
 bool is_hidden_and_unnamed(const std::string& path, const std::string& argument) {
     const auto named = split(argument, '/');
     return std::ranges::any_of(split(path, '/'), [&](std::string_view part) {
         return part.starts_with('.') && std::ranges::count(named, part) == 0;
     });
-}
-
-std::string local_time(std::int64_t nanoseconds) {
-    const std::time_t seconds = nanoseconds / 1'000'000'000;
-    std::tm time{};
-    localtime_r(&seconds, &time);
-    return fmt::format("{:%Y-%m-%d %H:%M}", time);
 }
 
 }  // namespace
@@ -51,28 +33,33 @@ Outcome list_files(const Call& call, const MagicCall& magic) {
             return {};
         }
     }
-    if (paths.empty()) {
-        call.frontend.display(output::plain(
-            "The workspace is empty. Name a file beside the notebook in a cell, or use %import."));
-        return {};
-    }
     std::vector<std::vector<std::string>> rows;
+    for (const auto& [name, attached] : call.session.bench.attachments().by_name()) {
+        if (magic.arguments.empty())
+            rows.push_back({name + " → " + attached.host.string(), "mounted", ""});
+    }
+    if (paths.empty() && rows.empty()) {
+        return say(
+            call,
+            "The workspace is empty. Name a file beside the notebook in a cell, or use %import.");
+    }
     std::uint64_t bytes = 0;
     std::size_t files = 0;
     for (const auto& path : paths) {
         const auto& entry = tree.at(path);
         bytes += entry.size;
         files += entry.kind == Kind::File ? 1 : 0;
-        if (rows.size() == kMaxListed) continue;
+        if (rows.size() >= kMaxListed) continue;
         if (entry.kind == Kind::File) {
-            rows.push_back({path, human_size(entry.size), local_time(entry.modified_ns)});
+            rows.push_back(
+                {path, human_size(entry.size), local_time(entry.modified_ns / 1'000'000'000)});
         } else {
             rows.push_back(
                 {path + (entry.kind == Kind::Link ? " → " + entry.target : "/"), "", ""});
         }
     }
     std::string footer = counted(files, "file") + ", " + human_size(bytes);
-    if (rows.size() < paths.size()) {
+    if (paths.size() > kMaxListed) {
         footer +=
             fmt::format("; the first {} names are shown. Narrow it with %files GLOB", kMaxListed);
     }
@@ -86,12 +73,28 @@ Outcome import_files(const Call& call, const MagicCall& magic) {
         const auto more = workspace::plan_import(call.session.folder, expand_home(pattern));
         transfers.insert(transfers.end(), more.begin(), more.end());
     }
-    const auto imported =
-        workspace::import_files(call.session.bench.refreshed_workspace(), transfers,
-                                magic.flags.contains("--force"), call.session.interrupt);
+    for (const auto& transfer : transfers) {
+        if (!call.session.bench.attachments().covers(transfer.path)) continue;
+        throw Error("FileExistsError", transfer.path +
+                                           " is mounted, so cells can read it already. To copy it, "
+                                           "first run %mount --remove.");
+    }
+    const auto imported = workspace::import_files(call.session.bench.refreshed_workspace(),
+                                                  transfers, magic.flags.contains("--force"));
     call.frontend.display(output::plain(imported.empty() ? "Nothing new to import."
                                                          : "Imported " + listed(imported) + "."));
     return {};
+}
+
+Outcome remove_files(const Call& call, const MagicCall& magic) {
+    const bool purge = magic.flags.contains("--purge");
+    const auto removed = workspace::remove_files(call.session.bench.refreshed_workspace(),
+                                                 magic.arguments, purge, "%remove");
+    return say(
+        call,
+        "Removed " + listed(removed) +
+            (purge ? ", from the history too."
+                   : ". %undo brings it back; %remove --purge would free the space for good."));
 }
 
 Outcome export_files(const Call& call, const MagicCall& magic) {

@@ -5,6 +5,9 @@
 
 namespace bancada::cell {
 
+/// Shows a line of text, as a magic that has succeeded.
+Outcome say(const Call& call, const std::string& text);
+
 // code_magics.cpp
 Outcome choose_model(const Call& call, const MagicCall& magic);
 Outcome show_code(const Call& call, const MagicCall& magic);
@@ -14,7 +17,20 @@ Outcome regenerate(const Call& call, const MagicCall& magic);
 // file_magics.cpp
 Outcome list_files(const Call& call, const MagicCall& magic);
 Outcome import_files(const Call& call, const MagicCall& magic);
+Outcome remove_files(const Call& call, const MagicCall& magic);
 Outcome export_files(const Call& call, const MagicCall& magic);
+
+// history_magics.cpp
+Outcome show_history(const Call& call, const MagicCall& magic);
+Outcome show_diff(const Call& call, const MagicCall& magic);
+Outcome undo(const Call& call, const MagicCall& magic);
+
+// secret_magic.cpp
+Outcome manage_secrets(const Call& call, const MagicCall& magic);
+
+// workspace_magics.cpp
+Outcome choose_workspace(const Call& call, const MagicCall& magic);
+Outcome mount(const Call& call, const MagicCall& magic);
 
 // variable_magics.cpp
 Outcome list_variables(const Call& call, const MagicCall& magic);

@@ -33,10 +33,12 @@ Outcome show_help(const Call& call, const MagicCall& magic) {
 }
 
 const std::array kMagics{
-    Magic{"%%python", "[--keep]", "Runs Python as written.", "%%python\nread_table('sales.csv')"},
-    Magic{"%%node", "[--keep]", "Runs JavaScript on Node.js.", "%%node\n[1, 2].map(n => n * 2)"},
-    Magic{"%%bash", "[--keep]", "Runs a Bash script.", "%%bash\ndisplay sales.csv"},
-    Magic{"%%ask", "[--model MODEL] [--lang LANGUAGE] [--keep]",
+    Magic{"%%python", "[--keep] [--secret NAME]", "Runs Python as written.",
+          "%%python\nread_table('sales.csv')"},
+    Magic{"%%node", "[--keep] [--secret NAME]", "Runs JavaScript on Node.js.",
+          "%%node\n[1, 2].map(n => n * 2)"},
+    Magic{"%%bash", "[--keep] [--secret NAME]", "Runs a Bash script.", "%%bash\ndisplay sales.csv"},
+    Magic{"%%ask", "[--model MODEL] [--lang LANGUAGE] [--keep] [--secret NAME]",
           "Prose, with options for this cell.", "%%ask --lang bash\nCount the lines of sales.csv"},
     Magic{"%model", "[PROVIDER/NAME]", "Shows or chooses the model.", "%model local/default",
           choose_model, 0, 1},
@@ -54,6 +56,22 @@ const std::array kMagics{
     Magic{"%export", "NAME [DESTINATION] [--force]",
           "Copies out of the workspace, by default beside the notebook.", "%export report.pdf",
           export_files, 1, 2},
+    Magic{"%remove", "NAME... [--purge]",
+          "Removes files from the workspace; with --purge, from its history too.",
+          "%remove old/*.csv", remove_files, 1, kAny},
+    Magic{"%mount", "[PATH [NAME]] [--remove]",
+          "Lets cells read a big file or folder where it is, with no copy.", "%mount ~/data/trips",
+          mount, 0, 2},
+    Magic{"%workspace", "[NAME] [--delete]", "Lists this folder's workspaces, or switches to one.",
+          "%workspace payroll", choose_workspace, 0, 1},
+    Magic{"%history", "[--clear]", "Lists what each cell changed.", "%history", show_history},
+    Magic{"%diff", "[STEP] [NAME]", "Shows the lines, rows and variables that a step changed.",
+          "%diff sales.csv", show_diff, 0, 2},
+    Magic{"%undo", "[STEP]", "Takes back the last step, or goes back to before that one.", "%undo",
+          undo, 0, 1},
+    Magic{"%secret", "[set NAME | remove NAME | grant NAME...]",
+          "Lists or stores secrets, or gives them to the cell below as environment variables.",
+          "%secret grant API_TOKEN\nFetch my orders", manage_secrets, 0, kAny},
     Magic{"%vars", "", "Lists the variables.", "%vars", list_variables},
     Magic{"%reset", "[NAME...]", "Drops those variables, or all of them. Files stay.", "%reset df",
           reset_variables, 0, kAny},
@@ -61,6 +79,11 @@ const std::array kMagics{
 };
 
 }  // namespace
+
+Outcome say(const Call& call, const std::string& text) {
+    call.frontend.display(output::plain(text));
+    return {};
+}
 
 std::span<const Magic> magics() {
     return kMagics;
@@ -82,6 +105,14 @@ const Magic& require_magic(std::string_view name) {
         "UsageError",
         fmt::format("There is no magic {}.{} %help lists them all.", shorten(name, 60),
                     near == kMagics.end() ? "" : fmt::format(" Did you mean {}?", near->name)));
+}
+
+std::vector<std::string> options_of(const Magic& magic) {
+    std::vector<std::string> options;
+    for (const auto word : split(magic.arguments, ' ')) {
+        if (word.starts_with("[--")) options.emplace_back(word.substr(1, word.find(']') - 1));
+    }
+    return options;
 }
 
 std::string usage_of(const Magic& magic) {

@@ -25,6 +25,8 @@ std::span<const Magic> magics();
 const Magic* find_magic(std::string_view name);
 /// Throws an error that suggests the nearest name.
 const Magic& require_magic(std::string_view name);
+/// Those that it takes, such as "--force".
+std::vector<std::string> options_of(const Magic& magic);
 std::string usage_of(const Magic& magic);
 std::string help_on(const Magic& magic);
 

@@ -11,13 +11,12 @@ bool continues_name(char c) {
     return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '-' || c == '/';
 }
 
-/// A visible file in `folder`, wherever links lead.
+/// A visible file in `folder`, which is canonical, wherever links lead.
 bool is_importable(const fs::path& folder, const std::string& path) {
     std::error_code unreadable;
     const fs::path real = fs::canonical(folder / path, unreadable);
     if (unreadable || !fs::is_regular_file(real, unreadable)) return false;
-    const std::string inside = "/" + real.lexically_relative(fs::canonical(folder)).string();
-    return inside.find("/.") == std::string::npos;
+    return !workspace::is_hidden(real.lexically_relative(folder).string());
 }
 
 void collect(const fs::path& folder, const std::string& prefix, const Mentions& mentions,
@@ -63,21 +62,23 @@ bool Mentions::names_something_in(const std::string& folder) const {
 }
 
 std::vector<std::string> import_named(workspace::Workspace& workspace, const fs::path& folder,
-                                      const Mentions& mentions, const Interrupt& interrupt) {
+                                      const Mentions& mentions, const Attachments& attachments,
+                                      const Interrupt& interrupt) {
     std::set<std::string> paths;
     collect(folder, "", mentions, paths);
     for (const auto& [path, origin] : workspace.origins()) paths.insert(path);
 
+    const fs::path real_folder = fs::canonical(folder);
     std::vector<workspace::Transfer> transfers;
     for (const auto& path : paths) {
         const workspace::Transfer transfer{folder / path, path, true};
-        if (is_importable(folder, path) &&
+        if (!attachments.covers(path) && is_importable(real_folder, path) &&
             workspace::changed_on_host(workspace, transfer, interrupt)) {
             transfers.push_back(transfer);
         }
     }
     if (transfers.empty()) return {};
-    return workspace::import_files(workspace, transfers, true, interrupt);
+    return workspace::import_files(workspace, transfers, true);
 }
 
 }  // namespace bancada::cell

@@ -3,6 +3,7 @@
 #include <string_view>
 #include <vector>
 
+#include "kernel/cell/attachments.hpp"
 #include "workspace/transfer.hpp"
 
 namespace bancada::cell {
@@ -23,8 +24,10 @@ private:
 };
 
 /// Brings in the files in `folder` that the text names, and those imported before that have
-/// changed. Never a hidden file, or one that a link takes outside. Returns what it copied.
+/// changed. Never a hidden or mounted file, or one that a link takes outside. Returns what it
+/// copied.
 std::vector<std::string> import_named(workspace::Workspace& workspace, const fs::path& folder,
-                                      const Mentions& mentions, const Interrupt& interrupt);
+                                      const Mentions& mentions, const Attachments& attachments,
+                                      const Interrupt& interrupt);
 
 }  // namespace bancada::cell

@@ -21,8 +21,7 @@ bool starts_with_magic(std::string_view text) {
 }
 
 void require_option(const Magic& magic, const std::string& option) {
-    if (magic.arguments.find("[" + option + "]") == std::string_view::npos &&
-        magic.arguments.find("[" + option + " ") == std::string_view::npos) {
+    if (std::ranges::count(options_of(magic), option) == 0) {
         misuse(magic, std::string(magic.name) + " has no option " + option + ".");
     }
 }
@@ -48,10 +47,12 @@ Cell parse_cell_magic(const Magic& magic, const std::vector<std::string>& words,
             equals == std::string::npos ? words[++i] : words[i].substr(equals + 1);
         if (option == "--model") {
             cell.model = value;
-            continue;
+        } else if (option == "--secret") {
+            cell.secrets.push_back(value);
+        } else {
+            cell.language = language_named(value);
+            if (!cell.language) misuse(magic, "--lang is python, node or bash, not " + value + ".");
         }
-        cell.language = language_named(value);
-        if (!cell.language) misuse(magic, "--lang is python, node or bash, not " + value + ".");
     }
     if (!cell.literal) cell.body = trim(cell.body);
     if (!cell.literal && cell.body.empty()) misuse(magic, "Write the request on the next line.");
@@ -81,6 +82,28 @@ Cell parse_commands(std::string_view text) {
         cell.body += std::string(line.substr(line.starts_with('!') ? 1 : 0)) + "\n";
     }
     return cell;
+}
+
+/// "%secret grant NAME" is no step of its own: it belongs to the prose or code below it.
+std::vector<Step> with_grants_moved(std::vector<Step> steps) {
+    std::vector<std::string> granted;
+    std::erase_if(steps, [&](const Step& step) {
+        const auto* call = std::get_if<MagicCall>(&step);
+        if (!call || call->name != "%secret" || call->arguments.size() < 2 ||
+            call->arguments[0] != "grant")
+            return false;
+        granted.insert(granted.end(), call->arguments.begin() + 1, call->arguments.end());
+        return true;
+    });
+    if (granted.empty()) return steps;
+    Cell* cell = steps.empty() ? nullptr : std::get_if<Cell>(&steps.back());
+    if (!cell) {
+        throw Error("UsageError",
+                    "A grant lasts for one cell. Write the request or the code that needs "
+                    "the secret in this cell, below %secret grant.");
+    }
+    cell->secrets.insert(cell->secrets.end(), granted.begin(), granted.end());
+    return steps;
 }
 
 }  // namespace
@@ -129,7 +152,7 @@ std::vector<Step> parse(std::string_view typed) {
         const Magic& magic = require_magic(words[0]);
         if (!magic.run) {
             steps.emplace_back(parse_cell_magic(magic, words, text, rest));
-            return steps;
+            return with_grants_moved(std::move(steps));
         }
         MagicCall call = parse_line_magic(magic, words);
         if (magic.takes_body) call.body = rest;
@@ -141,7 +164,7 @@ std::vector<Step> parse(std::string_view typed) {
     } else if (!text.empty()) {
         steps.emplace_back(Cell{std::string(text), std::string(text)});
     }
-    return steps;
+    return with_grants_moved(std::move(steps));
 }
 
 }  // namespace bancada::cell

@@ -6,17 +6,40 @@
 
 namespace bancada::cell {
 
-Session::Session(fs::path notebook_folder, const Interrupt& stop)
+Session::Session(fs::path notebook_folder, Settings chosen, const Interrupt& stop)
     : interrupt(stop),
       folder(std::move(notebook_folder)),
-      settings(load_settings()),
+      settings(std::move(chosen)),
       memory(settings.runtime),
-      bench(settings, folder / ".bancada/default.workspace", memory, stop),
-      models(settings, memory.make("model")),
+      keys(settings.key, stop),
+      secrets(settings.vault_file, keys),
+      bench(settings, store_of(folder, settings.workspace), memory, keys, secrets, stop),
+      models(settings, memory.make("model"),
+             [this](const std::string& name) { return secrets.provider_key(name); }),
       model(settings.model),
       lock(folder / "bancada.lock") {}
 
+fs::path store_of(const fs::path& notebook_folder, const std::string& name) {
+    const auto fits = [](char c) { return is_word_byte(c) || c == '-' || c == '.' || c == ' '; };
+    if (name.empty() || name.size() > 100 || name[0] == '.' || !std::ranges::all_of(name, fits)) {
+        throw Error("UsageError",
+                    "\"" + shorten(name, 100) +
+                        "\" cannot name a workspace. Use "
+                        "letters, digits, spaces, - and _, as in: %workspace sales-2026");
+    }
+    return notebook_folder / ".bancada" / (name + ".workspace");
+}
+
+PassphrasePrompt::PassphrasePrompt(workspace::KeySafe& keys, const output::Frontend& frontend)
+    : keys_(keys) {
+    if (!frontend.input) return;
+    keys.ask_passphrase = [ask = frontend.input] {
+        return ask("Passphrase of your bancada key: ", true);
+    };
+}
+
 std::optional<output::Failure> execute(const Call& call) {
+    const PassphrasePrompt prompt(call.session.keys, call.frontend);
     try {
         for (const Step& step : parse(call.request.text)) {
             std::optional<output::Failure> failure;

@@ -20,12 +20,14 @@ struct ProseRun {
 
 /// All that one kernel holds. Members end in reverse order: sandboxes before their folders.
 struct Session {
-    Session(fs::path notebook_folder, const Interrupt& stop);
+    Session(fs::path notebook_folder, Settings chosen, const Interrupt& stop);
 
     const Interrupt& interrupt;
     const fs::path folder;
     const Settings settings;
     workspace::MemoryFolder memory;
+    workspace::KeySafe keys;
+    Secrets secrets;
     Bench bench;
     Tables tables;
     model::Models models;
@@ -34,6 +36,21 @@ struct Session {
     Trail trail;
     std::vector<model::Turn> earlier;
     std::deque<ProseRun> prose_runs;
+};
+
+/// Where the workspace of that name is stored; throws on a name that could not be a file's.
+fs::path store_of(const fs::path& notebook_folder, const std::string& name);
+
+/// Lets a locked key ask through a front end, for as long as this lives.
+class PassphrasePrompt {
+public:
+    PassphrasePrompt(workspace::KeySafe& keys, const output::Frontend& frontend);
+    PassphrasePrompt(const PassphrasePrompt&) = delete;
+    PassphrasePrompt& operator=(const PassphrasePrompt&) = delete;
+    ~PassphrasePrompt() { keys_.ask_passphrase = nullptr; }
+
+private:
+    workspace::KeySafe& keys_;
 };
 
 struct Request {

@@ -12,9 +12,7 @@ constexpr std::size_t kMaxShown = 10;
 constexpr std::size_t kMaxEmbeddedBytes = 3 * output::kMaxDownloadBytes;
 
 bool is_incidental(const std::string& path) {
-    const std::string rooted = "/" + path;
-    return rooted.find("/.") != std::string::npos ||
-           rooted.find("/__pycache__/") != std::string::npos;
+    return workspace::is_hidden(path) || ("/" + path).find("/__pycache__/") != std::string::npos;
 }
 
 /// JSON and plain text read better as they are written.
@@ -36,13 +34,22 @@ void show_files(const Call& call, const std::vector<std::string>& paths) {
 
     std::size_t budget = kMaxEmbeddedBytes;
     for (const auto& path : paths) {
-        const auto size = workspace.tree().at(path).size;
+        const workspace::Entry entry =
+            workspace::entry_at(workspace.tree(), path).value_or(workspace::Entry());
         std::optional<std::string> content;
-        if (size <= std::min(budget, output::kMaxDownloadBytes)) {
-            content = workspace.read(path, size);
-            budget -= size;
+        if (entry.size <= std::min(budget, output::kMaxDownloadBytes)) {
+            content = workspace.read(entry, entry.size);
+            budget -= entry.size;
         }
-        call.frontend.display(output::file_card(path, size, content));
+        const output::Mask& mask = call.session.secrets.mask();
+        if (const auto secret = content ? mask.find_whole(*content) : std::nullopt) {
+            call.frontend.display(output::file_card(path, entry.size, std::nullopt,
+                                                    "It holds the secret " + *secret + "."));
+            content = mask.apply(*content);
+        } else {
+            call.frontend.display(
+                output::file_card(path, entry.size, content, "Too large for the notebook."));
+        }
         if (previews.contains(path)) {
             call.frontend.display(output::table_view(previews[path]));
         } else if (const auto preview = output::file_preview(path, content.value_or(""))) {
@@ -51,22 +58,26 @@ void show_files(const Call& call, const std::vector<std::string>& paths) {
     }
 }
 
+void show_clashes(const Call& call, const std::map<std::string, std::string>& clashes) {
+    std::vector<std::string> names;
+    names.reserve(clashes.size());
+    for (const auto& [path, kept] : clashes) {
+        names.push_back(
+            fmt::format("{} ({})", path, kept.empty() ? "not removed" : "yours is " + kept));
+    }
+    if (names.empty()) return;
+    call.frontend.display(output::notice(
+        "Another kernel changed the same files meanwhile, and its versions keep their names: " +
+        listed(names) + "."));
+}
+
 void show_commit(const Call& call, const workspace::Committed& committed) {
     const auto say = [&](const std::string& text) { call.frontend.display(output::notice(text)); };
     if (!committed.refused.empty()) {
         say("Not kept: " + listed(committed.refused) +
             ". A workspace holds files, folders, and links that stay inside it.");
     }
-    std::vector<std::string> clashes;
-    clashes.reserve(committed.clashes.size());
-    for (const auto& [path, kept] : committed.clashes) {
-        clashes.push_back(
-            fmt::format("{} ({})", path, kept.empty() ? "not removed" : "yours is " + kept));
-    }
-    if (!clashes.empty()) {
-        say("Another kernel changed the same files meanwhile, and its versions keep their names: " +
-            listed(clashes) + ".");
-    }
+    show_clashes(call, committed.clashes);
 
     std::vector<std::string> paths;
     std::ranges::copy_if(committed.written, std::back_inserter(paths),

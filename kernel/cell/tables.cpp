@@ -16,7 +16,8 @@ bool Tables::is_table(const std::string& path) {
 }
 
 std::vector<nlohmann::json> Tables::describe(Bench& bench, const std::vector<std::string>& paths) {
-    const workspace::Tree& tree = bench.workspace().tree();
+    if (paths.empty()) return {};
+    const workspace::Tree tree = bench.visible_files();
     std::erase_if(known_, [&](const auto& known) {
         return workspace::entry_at(tree, known.first) != known.second.entry;
     });
@@ -47,7 +48,7 @@ std::vector<nlohmann::json> Tables::describe(Bench& bench, const std::vector<std
 }
 
 std::vector<nlohmann::json> Tables::relevant(Bench& bench, const Mentions& mentions) {
-    const workspace::Tree& tree = bench.workspace().tree();
+    const workspace::Tree tree = bench.visible_files();
     std::vector<std::string> named, others;
     for (const auto& [path, entry] : tree) {
         if (entry.kind != workspace::Kind::File || !is_table(path)) continue;

@@ -19,19 +19,18 @@ Outcome list_variables(const Call& call, const MagicCall&) {
 }
 
 Outcome reset_variables(const Call& call, const MagicCall& magic) {
-    Variables& variables = call.session.bench.variables();
+    Bench& bench = call.session.bench;
     // -f is IPython's way to skip a question that is not asked here.
-    if (magic.arguments.empty() || magic.arguments == std::vector<std::string>{"-f"}) {
-        variables.drop_all();
-        call.session.earlier.clear();
-        call.frontend.display(output::plain("Dropped all variables."));
-    } else if (const auto unknown = variables.drop(magic.arguments); unknown.empty()) {
-        call.frontend.display(output::plain("Dropped " + listed(magic.arguments) + "."));
-    } else {
+    const bool all = magic.arguments.empty() || magic.arguments == std::vector<std::string>{"-f"};
+    auto unknown = magic.arguments;
+    std::erase_if(unknown, [&](const auto& name) { return all || bench.variables().has(name); });
+    if (!unknown.empty()) {
         throw Error("NameError", "There is no variable " + listed(unknown) +
                                      ", so nothing was dropped. %vars lists them.");
     }
-    return {};
+    bench.drop_variables(all ? std::vector<std::string>() : magic.arguments, call.request.number);
+    if (all) call.session.earlier.clear();
+    return say(call, all ? "Dropped all variables." : "Dropped " + listed(magic.arguments) + ".");
 }
 
 }  // namespace bancada::cell

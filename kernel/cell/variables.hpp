@@ -1,16 +1,18 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "base/files.hpp"
+#include "kernel/output/mask.hpp"
 #include "kernel/settings/language.hpp"
 
 namespace bancada::cell {
 
-/// The variables that cross from cell to cell: blobs that the host never opens, and a list of the
-/// names in each group of them.
+/// The variables that cross from cell to cell: blobs that the host never decodes, and a list of the
+/// names in each group of them. The last few states are kept, for %undo.
 class Variables {
 public:
     struct Group {
@@ -24,15 +26,25 @@ public:
         std::vector<Group> saved{};
         std::set<std::string> forgotten{};
     };
+    struct Change {
+        /// What each was and what it became, in words; empty where it did not exist.
+        std::map<std::string, std::pair<std::string, std::string>> names{};
+        std::int64_t state_before = 0;
+    };
 
     Variables(fs::path folder, fs::path outbox);
 
     /// Reads a guest's report; throws if it is malformed.
     static Update read_update(Language language, const nlohmann::json& report);
-    void apply(const Update& update);
-    /// Returns the names that no variable has.
-    std::vector<std::string> drop(const std::vector<std::string>& names);
-    void drop_all();
+    /// Takes out the groups whose bytes hold a secret, and returns their names. The sandbox that
+    /// wrote them must be dead.
+    std::vector<std::string> withhold_secrets(Update& update, const output::Mask& mask) const;
+    Change apply(const Update& update);
+    Change drop(const std::vector<std::string>& names);
+    Change drop_all();
+    /// Nothing if that state is no longer kept.
+    std::optional<Change> restore(std::int64_t state);
+    void forget_past();
     /// Takes applied blobs from the outbox and deletes all that is no longer needed. The sandbox
     /// that wrote them must be dead.
     void tidy();
@@ -43,11 +55,17 @@ public:
     bool has(const std::string& name) const;
 
 private:
-    void forget(Language language, const std::set<std::string>& names);
+    using State = std::vector<std::shared_ptr<const Group>>;
+
+    static State without(State state, Language language, const std::set<std::string>& names);
+    Change become(State next);
+    void empty_outbox(const std::set<std::string>& wanted);
 
     fs::path folder_, outbox_;
-    std::vector<Group> groups_;
-    std::set<std::string> stored_;
+    State groups_;
+    std::map<std::int64_t, State> past_;
+    std::int64_t states_ = 0;
+    std::map<std::string, std::uintmax_t> stored_;  ///< Each blob's size.
 };
 
 }  // namespace bancada::cell

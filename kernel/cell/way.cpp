@@ -27,6 +27,7 @@ public:
 
     std::optional<output::Failure> follow() {
         try {
+            secrets_ = session_.secrets.grant(cell_.secrets);
             import_named_files();
             if (cell_.literal) {
                 run({cell_.language.value_or(Language::Python), cell_.body});
@@ -49,15 +50,16 @@ public:
 
 private:
     void import_named_files() {
-        receipt_.imported = import_named(session_.bench.refreshed_workspace(), session_.folder,
-                                         mentions_, session_.interrupt);
+        receipt_.imported =
+            import_named(session_.bench.refreshed_workspace(), session_.folder, mentions_,
+                         session_.bench.attachments(), session_.interrupt);
     }
 
     std::optional<LockEntry> lock_hit() {
         const auto entries = session_.lock.find(cell_.text);
         if (entries.empty()) return std::nullopt;
         const bool names_a_file =
-            std::ranges::any_of(session_.bench.workspace().tree(),
+            std::ranges::any_of(session_.bench.visible_files(),
                                 [&](auto& file) { return mentions_.names(file.first); });
         const Variables& variables = session_.bench.variables();
         return session_.trail.choose(visit_, entries, names_a_file, session_.settings.frozen,
@@ -79,9 +81,10 @@ private:
         model::Context context{cell_.body, cell_.language, session_.earlier,
                                session_.tables.relevant(session_.bench, mentions_),
                                session_.bench.variables().summaries()};
+        context.secrets = cell_.secrets;
         context.share_values = model::is_local(model);
         std::erase_if(context.tables, [](auto& table) { return !table.contains("kind"); });
-        for (const auto& [path, entry] : session_.bench.workspace().tree()) {
+        for (const auto& [path, entry] : session_.bench.visible_files()) {
             const auto is_this = [&path](auto& table) { return table.at("name") == path; };
             if (entry.kind == workspace::Kind::Folder ||
                 std::ranges::any_of(context.tables, is_this)) {
@@ -100,7 +103,7 @@ private:
                         "model. Run it once without that setting, and keep the lock.");
         }
         const std::string model = cell_.model.empty() ? session_.model : cell_.model;
-        model::check_model(model);
+        session_.models.check(model);
         const model::Context context = describe_workspace(model);
         session_.bench.require_sandbox();  // before a model is paid for code that cannot run
         model::Conversation conversation = model::first_prompt(context);
@@ -121,7 +124,9 @@ private:
     }
 
     /// The model's code; nothing if it answered in words, which are then shown.
-    std::optional<Code> ask(const std::string& model, const model::Conversation& conversation) {
+    std::optional<Code> ask(const std::string& model, model::Conversation conversation) {
+        for (auto& message : conversation)
+            message.content = session_.secrets.mask().apply(message.content);
         const auto answer =
             session_.models.ask(model, conversation, regenerate_ || receipt_.attempts > 0,
                                 commentary_.progress(), session_.interrupt);
@@ -145,8 +150,8 @@ private:
     void run(const Code& code) {
         code_ = code;
         receipt_.language = tag_of(code.language);
-        attempt_ = session_.bench.run({code, call_.request.number, !cell_.literal, cell_.keep},
-                                      call_.frontend);
+        attempt_ = session_.bench.run(
+            {code, call_.request.number, !cell_.literal, cell_.keep, secrets_}, call_.frontend);
     }
 
     void commit_or_discard() {
@@ -155,7 +160,7 @@ private:
             receipt_.discarded = session_.bench.discard();
             return;
         }
-        const auto committed = session_.bench.commit(attempt_, cell_.text);
+        const auto committed = session_.bench.commit(attempt_, call_.request.number, cell_.text);
         receipt_.changed = committed.changed;
         receipt_.removed = committed.removed;
         show_commit(call_, committed);
@@ -191,6 +196,7 @@ private:
     bool regenerate_;
     Mentions mentions_;
     Commentary commentary_;
+    workspace::Vault::Values secrets_;
     Receipt receipt_;
     std::optional<Code> code_;
     Attempt attempt_;

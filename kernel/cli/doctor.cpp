@@ -2,23 +2,21 @@
 
 #include <iostream>
 
-#include "base/conda.hpp"
-#include "kernel/cell/bench.hpp"
+#include "kernel/cell/session.hpp"
 #include "kernel/cli/commands.hpp"
-#include "kernel/model/models.hpp"
+#include "kernel/cli/terminal.hpp"
+#include "kernel/model/catalogue.hpp"
 #include "kernel/model/weights.hpp"
-#include "workspace/key_file.hpp"
 
 namespace bancada::cli {
 namespace {
 
 /// Runs a cell on an empty workspace, the way a kernel does.
-std::string try_sandbox(Settings settings, sandbox::Preload preload = sandbox::Preload::Core) {
+std::string try_sandbox(Settings settings) {
     settings.pool.size = 0;
-    const Interrupt interrupt;
-    const workspace::MemoryFolder memory(settings.runtime);
-    cell::Bench bench(settings, memory.make("store") / "unused", memory, interrupt);
-    bench.set_preload(preload);
+    const workspace::MemoryFolder nowhere(settings.runtime);
+    cell::Session session(nowhere.make("notebook"), settings, stop_signal());
+    cell::Bench& bench = session.bench;
     output::Frontend frontend;
     std::string printed;
     frontend.stream = [&](const char*, const std::string& text) { printed += text; };
@@ -30,11 +28,13 @@ std::string try_sandbox(Settings settings, sandbox::Preload preload = sandbox::P
 }
 
 std::string describe_model(const Settings& settings) {
-    model::check_model(settings.model);
+    workspace::KeySafe keys(settings.key, stop_signal());
+    cell::Secrets secrets(settings.vault_file, keys);
+    model::Models(settings, {}, [&](const std::string& name) {
+        return secrets.provider_key(name);
+    }).check(settings.model);
     if (!model::is_local(settings.model)) return settings.model + " (not contacted)";
-    const fs::path server = settings.llama_server.empty() ? companion_program("llama-server")
-                                                          : fs::path(settings.llama_server);
-    checked(access(server.c_str(), X_OK), "run " + server.string() + " (the llama_server setting)");
+    model::llama_server_program(settings);
     std::vector<std::string> cached;
     for (const auto& model : model::catalogue().local) {
         if (fs::exists(model::weights_file(model, settings.cache))) cached.push_back(model.name);
@@ -63,8 +63,10 @@ int setup() {
     if (image.built()) return 0;
     std::cerr << "Building the sandbox image (once)…\n";
     image.build(Interrupt());
+    const workspace::MemoryFolder memory(settings.runtime);
+    const sandbox::Setup setup = cell::sandbox_setup(settings, memory);
     for (const auto preload : {sandbox::Preload::Core, sandbox::Preload::Science}) {
-        try_sandbox(settings, preload);
+        sandbox::Factory(setup).start(setup.mounts, preload, stop_signal());
     }
     return 0;
 }
@@ -94,9 +96,11 @@ int doctor(bool runsc_only) {
                      "         `unshare --user --map-root-user true` succeeds for you.\n";
     }
     const bool has_key = check("key", [&] {
-        if (!fs::exists(settings.key_file)) return "will be made at " + settings.key_file.string();
-        workspace::read_key(settings.key_file);
-        return settings.key_file.string() + "; back it up, for no workspace opens without it";
+        workspace::KeySafe keys(settings.key, stop_signal());
+        if (!keys.exists()) return std::string("none yet; the first workspace or secret makes one");
+        Terminal terminal;
+        const cell::PassphrasePrompt prompt(keys, terminal.frontend());
+        return keys.describe() + "; nothing opens without it, so run bancada key backup FILE";
     });
     const bool has_model = check("model", [&] { return describe_model(settings); });
     return runs && has_key && has_model ? 0 : 1;

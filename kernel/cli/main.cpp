@@ -1,37 +1,111 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "kernel/cell/magics.hpp"
 #include "kernel/cli/commands.hpp"
 #include "kernel/jupyter/serve.hpp"
 #include "kernel/settings/settings.hpp"
+
+namespace bancada::cli {
+namespace {
+
+/// What the options are read into, and what the chosen command returned.
+struct Line {
+    std::string text, workspace;
+    std::vector<std::string> words;
+    std::set<std::string> flags;
+    bool flag = false;
+    int status = 0;
+};
+
+void add_set_up_commands(CLI::App& app, Line& line) {
+    auto* kernel = app.add_subcommand("kernel", "Run the kernel; Jupyter does this");
+    kernel->add_option("-f", line.text, "The connection file")
+        ->required()
+        ->check(CLI::ExistingFile);
+    kernel->allow_extras();  // some front ends add ipykernel's options
+    kernel->callback([&] { jupyter::serve(line.text); });
+    app.add_subcommand("install", "Register the kernelspec for this user")
+        ->callback([&] { line.status = install(line.text); })
+        ->add_option("--prefix", line.text, "Register it in this environment instead");
+    app.add_subcommand("setup", "Build the sandbox image")->callback([&] {
+        line.status = setup();
+    });
+    app.add_subcommand("doctor", "Say what is missing and how to fix it")
+        ->callback([&] { line.status = doctor(line.flag); })
+        ->add_flag("--runsc", line.flag, "Check only for runsc");
+}
+
+/// A command that does what the magic of the same name does.
+CLI::App* add_magic(CLI::App& app, Line& line, const std::string& name) {
+    const cell::Magic& magic = cell::require_magic("%" + name);
+    auto* command = app.add_subcommand(name, std::string(magic.help));
+    command->add_option("arguments", line.words, std::string(magic.arguments))
+        ->required(magic.least > 0)
+        ->expected(1, static_cast<int>(std::min<std::size_t>(magic.most, 1'000'000)));
+    for (const auto& flag : cell::options_of(magic)) {
+        command->add_flag_callback(flag, [&line, flag] { line.flags.insert(flag); });
+    }
+    return command->callback([&line, name] {
+        line.status = run_magic({"%" + name, line.words, line.flags}, line.workspace);
+    });
+}
+
+void add_workspace_commands(CLI::App& app, Line& line) {
+    auto* cell = app.add_subcommand("ask", "Run one cell in this folder and print its outputs");
+    cell->add_option("text", line.text, "The cell: prose, code or a magic")->required();
+    cell->callback([&] { line.status = ask(line.text, line.workspace); });
+    for (auto* command : {cell, add_magic(app, line, "files"), add_magic(app, line, "import"),
+                          add_magic(app, line, "export"), add_magic(app, line, "remove")}) {
+        command->add_option("--workspace", line.workspace, "Which of this folder's workspaces");
+    }
+    add_magic(app, line, "secret")
+        ->description("Lists, stores (from standard input) or removes secrets.");
+}
+
+void add_key_commands(CLI::App& app, Line& line) {
+    auto* key = app.add_subcommand("key", "Show, back up, restore or rotate your key");
+    key->require_subcommand(0, 1)->callback([&line, key] {
+        if (key->get_subcommands().empty()) line.status = show_key();
+    });
+    key->add_subcommand("backup", "Write your keys to a new file")
+        ->callback([&] { line.status = back_up_key(line.text); })
+        ->add_option("file", line.text)
+        ->required();
+    key->add_subcommand("restore", "Add the keys in a backup to yours")
+        ->callback([&] { line.status = restore_key(line.text); })
+        ->add_option("file", line.text)
+        ->required()
+        ->check(CLI::ExistingFile);
+    auto* rotate = key->add_subcommand("rotate", "Make a new key and encrypt everything anew");
+    rotate
+        ->add_option("folders", line.words,
+                     "Where your workspaces are; by default, under this folder")
+        ->check(CLI::ExistingDirectory);
+    rotate->add_flag("--forget-old", line.flag, "Then drop the old keys");
+    rotate->callback([&] {
+        if (line.words.empty()) line.words = {"."};
+        line.status = rotate_key(line.words, line.flag);
+    });
+    key->add_subcommand("passphrase", "Set or change the passphrase; reads standard input")
+        ->callback([&] { line.status = set_passphrase(line.flag); })
+        ->add_flag("--remove", line.flag, "Have none");
+}
+
+}  // namespace
+}  // namespace bancada::cli
 
 int main(int argc, char** argv) try {
     using namespace bancada;
     CLI::App app("A Jupyter kernel that turns prose into code and runs it in gVisor.", "bancada");
     app.set_version_flag("--version", version());
     app.require_subcommand(1);
-    std::string connection_file, prefix, text;
-    bool runsc_only = false;
-
-    auto* kernel = app.add_subcommand("kernel", "Run the kernel; Jupyter does this");
-    kernel->add_option("-f", connection_file, "The connection file")
-        ->required()
-        ->check(CLI::ExistingFile);
-    kernel->allow_extras();  // some front ends add ipykernel's options
-    auto* ask = app.add_subcommand("ask", "Run one cell in this folder and print its outputs");
-    ask->add_option("text", text, "The cell: prose, code or a magic")->required();
-    auto* install = app.add_subcommand("install", "Register the kernelspec for this user");
-    install->add_option("--prefix", prefix, "Register it in this environment instead");
-    auto* setup = app.add_subcommand("setup", "Build the sandbox image");
-    auto* doctor = app.add_subcommand("doctor", "Say what is missing and how to fix it");
-    doctor->add_flag("--runsc", runsc_only, "Check only for runsc");
+    cli::Line line;
+    cli::add_workspace_commands(app, line);
+    cli::add_key_commands(app, line);
+    cli::add_set_up_commands(app, line);
     CLI11_PARSE(app, argc, argv);
-
-    if (*kernel) jupyter::serve(connection_file);
-    if (*ask) return cli::ask(text);
-    if (*install) return cli::install(prefix);
-    if (*setup) return cli::setup();
-    return cli::doctor(runsc_only);
+    return line.status;
 } catch (const std::exception& error) {
     std::cerr << "bancada: " << error.what() << '\n';
     return 1;

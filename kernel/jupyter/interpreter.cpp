@@ -18,11 +18,6 @@ cell::CellIdentity identify(const std::string& cell_id) {
     return {notebook.extension() == ".ipynb" ? notebook.filename() : "", cell_id};
 }
 
-std::vector<std::string> traceback_of(const output::Failure& failure) {
-    if (!failure.traceback.empty()) return failure.traceback;
-    return {"\x1b[31m" + failure.name + "\x1b[0m: " + failure.message};
-}
-
 nl::json transient(const output::Display& display) {
     return display.id.empty() ? nl::json::object() : nl::json{{"display_id", display.id}};
 }
@@ -63,7 +58,8 @@ void Interpreter::close() {
 cell::Session& Interpreter::session() {
     interrupt_.clear();
     if (closing_) throw Interrupted();
-    if (!session_) session_ = std::make_unique<cell::Session>(fs::current_path(), interrupt_);
+    if (!session_)
+        session_ = std::make_unique<cell::Session>(fs::current_path(), load_settings(), interrupt_);
     return *session_;
 }
 
@@ -90,7 +86,7 @@ output::Frontend Interpreter::frontend(int number, const xeus::execute_request_c
     };
     out.clear = [this](bool wait) { clear_output(wait); };
     out.error = [this](const output::Failure& failure) {
-        publish_execution_error(failure.name, failure.message, traceback_of(failure));
+        publish_execution_error(failure.name, failure.message, failure.lines());
     };
     if (config.allow_stdin) {
         out.input = [this](const std::string& prompt, bool password) {
@@ -117,7 +113,7 @@ void Interpreter::execute_request_impl(send_reply_callback reply, int number,
     }
     if (!failure) return reply(xeus::create_successful_reply());
     if (!config.silent && shell_.current().stop_on_error) shell_.abort_queued();
-    reply(xeus::create_error_reply(failure->name, failure->message, traceback_of(*failure)));
+    reply(xeus::create_error_reply(failure->name, failure->message, failure->lines()));
 }
 
 nl::json Interpreter::complete_request_impl(const std::string& code, int cursor) {

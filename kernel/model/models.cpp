@@ -11,7 +11,7 @@ std::string after_provider(const std::string& name) {
     return name.substr(name.find('/') + 1);
 }
 
-Endpoint hosted_endpoint(const std::string& name) {
+Endpoint hosted_endpoint(const std::string& name, const Models::StoredKey& stored_key) {
     std::vector<std::string> known{"local"};
     for (const auto& provider : catalogue().providers) {
         known.push_back(provider.name);
@@ -20,9 +20,12 @@ Endpoint hosted_endpoint(const std::string& name) {
             environment(provider.url_variable, provider.base_url), after_provider(name),
             std::string(trim(environment(provider.key_variable))), provider.key_variable};
         if (endpoint.base_url.ends_with('/')) endpoint.base_url.pop_back();
+        if (endpoint.key.empty()) endpoint.key = stored_key(provider.key_variable);
         if (endpoint.key.empty() && endpoint.base_url == provider.base_url) {
-            throw Error("ModelError", name + " needs a key. Set " + provider.key_variable +
-                                          " where Jupyter starts, or run %model local/default.");
+            throw Error(
+                "ModelError",
+                name + " needs a key. Run %secret set " + provider.key_variable +
+                    ", set that variable where Jupyter starts, or run %model local/default.");
         }
         return endpoint;
     }
@@ -46,22 +49,32 @@ std::vector<LocalModel> local_tiers(const std::string& name) {
 
 }  // namespace
 
-void check_model(const std::string& name) {
+fs::path llama_server_program(const Settings& settings) {
+    if (settings.llama_server.empty()) return companion_program("llama-server");
+    checked(access(settings.llama_server.c_str(), X_OK),
+            "run " + settings.llama_server + " (the llama_server setting)");
+    return settings.llama_server;
+}
+
+void Models::check(const std::string& name) const {
     if (is_local(name)) {
         local_tiers(name);
     } else {
-        hosted_endpoint(name);
+        hosted_endpoint(name, stored_key_);
     }
 }
 
-Models::Models(const Settings& settings, fs::path private_folder)
-    : settings_(settings), private_folder_(std::move(private_folder)) {}
+Models::Models(const Settings& settings, fs::path private_folder, StoredKey stored_key)
+    : settings_(settings),
+      private_folder_(std::move(private_folder)),
+      stored_key_(std::move(stored_key)) {}
 
 Answer Models::ask(const std::string& name, const Conversation& conversation, bool vary,
                    const Progress& progress, const Interrupt& interrupt) {
     if (!is_local(name)) {
         progress.status("Asking " + name + "…");
-        return {name, complete(hosted_endpoint(name), conversation, progress, interrupt)};
+        return {name,
+                complete(hosted_endpoint(name, stored_key_), conversation, progress, interrupt)};
     }
     if (!server_ || requested_ != name || !server_->running())
         start_local(name, progress, interrupt);
@@ -81,9 +94,8 @@ void Models::start_local(const std::string& name, const Progress& progress,
                                 : obtain_weights(tiers, settings_.cache, progress, interrupt);
     serving_ = "local/" + weights.name;
     progress.status("Loading " + serving_ + "…");
-    const fs::path program = settings_.llama_server.empty() ? companion_program("llama-server")
-                                                            : fs::path(settings_.llama_server);
-    server_ = std::make_unique<LlamaServer>(program, weights.file, private_folder_, interrupt);
+    server_ = std::make_unique<LlamaServer>(llama_server_program(settings_), weights.file,
+                                            private_folder_, interrupt);
     requested_ = name;
 }
 

@@ -12,8 +12,8 @@ inline bool is_local(const std::string& name) {
     return name.starts_with("local/");
 }
 
-/// Throws unless `name` is `provider/name` for a provider that is known and has what it needs.
-void check_model(const std::string& name);
+/// The llama-server to run; throws if there is none.
+fs::path llama_server_program(const Settings& settings);
 
 struct Answer {
     std::string model;  ///< The one that wrote it, which `local/default` does not say.
@@ -23,7 +23,13 @@ struct Answer {
 /// Routes a conversation to a model by its name, and owns the embedded model's server.
 class Models {
 public:
-    Models(const Settings& settings, fs::path private_folder);
+    /// Gives the stored value of a key's variable, or nothing.
+    using StoredKey = std::function<std::string(const std::string&)>;
+
+    Models(const Settings& settings, fs::path private_folder, StoredKey stored_key);
+
+    /// Throws unless `name` is `provider/name` for a provider that is known and has what it needs.
+    void check(const std::string& name) const;
 
     /// The embedded model gives the same reply each time, unless asked to `vary`.
     Answer ask(const std::string& name, const Conversation& conversation, bool vary,
@@ -34,6 +40,7 @@ private:
 
     const Settings& settings_;
     fs::path private_folder_;
+    StoredKey stored_key_;
     std::unique_ptr<LlamaServer> server_;
     std::string requested_, serving_;
 };

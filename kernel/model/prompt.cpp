@@ -74,7 +74,8 @@ std::string request_text(const Context& context) {
          {"language", context.language ? tag_of(*context.language) : ""},
          {"tables", describe_all(context.tables, context.share_values, kTableBytes)},
          {"variables", describe_all(context.variables, context.share_values, kVariableBytes)},
-         {"files", listed(context.files, kMaxFiles)}});
+         {"files", listed(context.files, kMaxFiles)},
+         {"secrets", listed(context.secrets, kMaxFiles)}});
 }
 
 void add_examples(Conversation& conversation) {

@@ -22,6 +22,7 @@ struct Context {
     std::vector<nlohmann::json> tables{};     ///< Summaries made in a sandbox, each with a `name`.
     std::vector<nlohmann::json> variables{};  ///< Likewise.
     std::vector<std::string> files{};
+    std::vector<std::string> secrets{};  ///< The names of those granted to the cell.
     bool share_values = false;
 };
 

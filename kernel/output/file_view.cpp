@@ -48,12 +48,13 @@ std::optional<Display> file_preview(const std::string& path, std::string_view co
 }
 
 Display file_card(const std::string& path, std::uint64_t size,
-                  std::optional<std::string_view> content) {
+                  std::optional<std::string_view> content, const std::string& reason) {
     const std::string command = "%export " + as_argument(path);
     const nlohmann::json values{{"path", path},
                                 {"name", fs::path(path).filename().string()},
                                 {"size", human_size(size)},
                                 {"command", command},
+                                {"reason", reason},
                                 {"embedded", content.has_value()},
                                 {"base64", to_base64(content.value_or(""))}};
     return {{{"text/html", render("html/file.html", values)},

@@ -12,8 +12,8 @@ inline constexpr std::size_t kMaxDownloadBytes = 10'000'000;
 
 /// An image as itself, text as its first lines, anything else as nothing.
 std::optional<Display> file_preview(const std::string& path, std::string_view content);
-/// The name, the size, and a download link if `content` is given.
+/// The name, the size, and a download link if `content` is given, or else the reason for none.
 Display file_card(const std::string& path, std::uint64_t size,
-                  std::optional<std::string_view> content);
+                  std::optional<std::string_view> content, const std::string& reason);
 
 }  // namespace bancada::output

@@ -18,6 +18,12 @@ struct Failure {
     std::string name;
     std::string message;
     std::vector<std::string> traceback{};
+
+    /// What to show: the traceback, or else the name and the message.
+    std::vector<std::string> lines() const {
+        return traceback.empty() ? std::vector{"\x1b[31m" + name + "\x1b[0m: " + message}
+                                 : traceback;
+    }
 };
 
 /// Where a cell's outputs go. By default, nowhere.

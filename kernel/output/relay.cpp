@@ -32,7 +32,10 @@ std::size_t complete_length(std::string_view text) {
 
 }  // namespace
 
-Relay::Relay(Frontend& frontend) : frontend_(frontend) {}
+Relay::Relay(Frontend& frontend, const Mask& mask)
+    : frontend_(frontend),
+      mask_(mask),
+      channels_{{{"stdout", Mask::Stream(mask)}, {"stderr", Mask::Stream(mask)}}} {}
 
 sandbox::Listener Relay::listener() {
     return {[this](sandbox::Stream stream, std::string_view text) { add_text(stream, text); },
@@ -42,7 +45,7 @@ sandbox::Listener Relay::listener() {
 void Relay::add_text(sandbox::Stream stream, std::string_view text) {
     Channel& channel = channels_[stream == sandbox::Stream::Out ? 0 : 1];
     const auto fits = text.substr(0, kMaxStreamBytes - channel.taken);
-    channel.pending += fits;
+    channel.pending += channel.masker.feed(fits);
     channel.taken += fits.size();
     text.remove_prefix(fits.size());
     channel.over += text.size();
@@ -70,7 +73,7 @@ json Relay::handle(const json& frame) {
     if (++messages_ > kBurst) std::this_thread::sleep_for(kPace);
     if (type == "input") {
         if (!frontend_.input) return {};
-        return frontend_.input(shorten(frame.value("prompt", ""), 2000),
+        return frontend_.input(mask_.apply(shorten(frame.value("prompt", ""), 2000)),
                                frame.value("password", false));
     }
     if (type == "clear") {
@@ -82,8 +85,9 @@ json Relay::handle(const json& frame) {
     return {};
 }
 
-void Relay::show(const json& frame) {
+void Relay::show(json frame) {
     const std::string type = frame.at("type");
+    mask_.apply_within(frame);  // before the sanitiser, whose output nothing may edit
     Display display = type == "notice" ? notice(shorten(frame.value("text", ""), 2000))
                                        : from_guest(frame.at("data"), frame.at("metadata"));
     // The prefix keeps code from rewriting the kernel's own displays.
@@ -102,7 +106,8 @@ void Relay::show(const json& frame) {
 
 void Relay::finish() {
     for (Channel& channel : channels_) {
-        if (channel.over <= kTailBytes) channel.pending += channel.tail;
+        channel.pending +=
+            channel.masker.feed(channel.over <= kTailBytes ? channel.tail : "", true);
     }
     flush(true);
     for (const Channel& channel : channels_) {
@@ -112,7 +117,7 @@ void Relay::finish() {
             "follows. "
             "To keep it all, write it to a file.",
             channel.name, human_size(kMaxStreamBytes), human_size(channel.over - kTailBytes))));
-        frontend_.stream(channel.name, channel.tail);
+        frontend_.stream(channel.name, mask_.apply(channel.tail));
     }
     if (dropped_ > 0) {
         frontend_.display(notice(fmt::format(

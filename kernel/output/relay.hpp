@@ -3,15 +3,16 @@
 #include <array>
 
 #include "kernel/output/frontend.hpp"
+#include "kernel/output/mask.hpp"
 #include "sandbox/job.hpp"
 
 namespace bancada::output {
 
-/// Carries one job's output to the front end: merged, paced and capped, because IOPub drops
-/// messages under a flood.
+/// Carries one job's output to the front end: masked, and also merged, paced and capped, because
+/// IOPub drops messages under a flood.
 class Relay {
 public:
-    explicit Relay(Frontend& frontend);
+    Relay(Frontend& frontend, const Mask& mask);
 
     sandbox::Listener listener();
     /// Sends what is left, and says what was cut.
@@ -20,6 +21,7 @@ public:
 private:
     struct Channel {
         const char* name;
+        Mask::Stream masker;
         std::string pending{};
         std::string tail{};  ///< The end of what came after the cap.
         std::size_t taken = 0;
@@ -28,11 +30,12 @@ private:
 
     void add_text(sandbox::Stream stream, std::string_view text);
     nlohmann::json handle(const nlohmann::json& frame);
-    void show(const nlohmann::json& frame);
+    void show(nlohmann::json frame);
     void flush(bool whole);
 
     Frontend& frontend_;
-    std::array<Channel, 2> channels_{{{"stdout"}, {"stderr"}}};
+    const Mask& mask_;
+    std::array<Channel, 2> channels_;
     std::size_t messages_ = 0;
     std::size_t on_screen_ = 0;
     std::size_t display_bytes_ = 0;

@@ -50,6 +50,14 @@ Display code_view(const Code& code, const std::string& caption, bool open) {
     return tagged(templated("code", values, caption + "\n" + code.source), "code");
 }
 
+Display diff_view(const std::string& text) {
+    const std::string bounded = shorten(text, kMaxRows * kMaxCellBytes);
+    json lines = json::array();
+    for (const auto line : split(bounded, '\n'))
+        lines.push_back({{"sign", line.substr(0, 1)}, {"text", line}});
+    return templated("diff", {{"lines", std::move(lines)}}, bounded);
+}
+
 Display listing(const std::vector<std::string>& header,
                 const std::vector<std::vector<std::string>>& rows, const std::string& footer) {
     json table{{"rows", rows}, {"footer", footer}};

@@ -110,7 +110,12 @@ Settings load_settings() {
     Settings settings;
     settings.cache = xdg_folder("XDG_CACHE_HOME", ".cache");
     settings.runtime = fs::absolute(source.text("runtime_dir", "/dev/shm"));
-    settings.key_file = fs::absolute(source.text("key_file", data / "key"));
+    const std::string key_file = expand_home(source.text("key_file", ""));
+    settings.key = {fs::absolute(key_file.empty() ? data / "key" : fs::path(key_file)),
+                    source.flag("keyring", true) && key_file.empty(),
+                    environment("BANCADA_PASSPHRASE")};
+    settings.vault_file = fs::absolute(data / "vault");
+    settings.workspace = source.text("workspace", settings.workspace);
     settings.model = source.text("model", settings.model);
     settings.llama_server = source.text("llama_server", "");
     settings.frozen = source.flag("frozen", settings.frozen);

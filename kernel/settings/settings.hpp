@@ -5,7 +5,8 @@
 
 #include "base/files.hpp"
 #include "sandbox/pool.hpp"
-#include "workspace/checkout.hpp"
+#include "workspace/key_safe.hpp"
+#include "workspace/quota.hpp"
 
 namespace bancada {
 
@@ -13,7 +14,9 @@ namespace bancada {
 struct Settings {
     fs::path cache;
     fs::path runtime;
-    fs::path key_file;
+    workspace::KeyPlace key;
+    fs::path vault_file;
+    std::string workspace = "default";
     std::string model = "local/default";
     std::string llama_server;
     bool frozen = false;

@@ -3,8 +3,9 @@
 import os
 import sys
 
-from bancada_runner import bash, channel, node, preload, python
+from bancada_runner import bash, channel, node, preload, python, settings
 from bancada_runner.channel import Message
+from bancada_tables.compare import compare_files
 from bancada_tables.describe import describe_files
 
 LANGUAGES = {"python": python.run, "javascript": node.run, "bash": bash.run}
@@ -30,7 +31,10 @@ def main() -> None:
     os.chdir("/workspace")
     if job["type"] == "describe":
         outcome: Message = {"result": describe_files(job["paths"])}
+    elif job["type"] == "compare":
+        outcome = {"result": compare_files(job["name"], job.get("before"), job.get("after"))}
     else:
+        settings.add_to_environment(job.pop("secrets", {}))
         outcome = LANGUAGES[job["language"]](job)
     channel.send({"type": "done", **outcome})
     channel.receive()  # the host ends the sandbox

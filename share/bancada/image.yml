@@ -34,6 +34,8 @@ dependencies:
   - reportlab
   - requests
   - pytest
+  - setuptools
+  - python-build
   # Node.js
   - nodejs=24
   # Bash and the usual tools
@@ -53,3 +55,6 @@ dependencies:
   - curl
   - git
   - which
+  # For %conda and %audit
+  - micromamba
+  - osv-scanner

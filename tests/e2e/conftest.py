@@ -1,4 +1,5 @@
 import os
+import subprocess
 
 import pytest
 
@@ -8,10 +9,10 @@ from loopback import Provider
 
 @pytest.fixture(scope="session", autouse=True)
 def clean_environment(tmp_path_factory):
-    """No test may use the developer's key, config or provider."""
+    """No test may use the developer's key, keyring, config or provider."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("BANCADA_", "OPENAI_")) and name != "BANCADA_RUNSC":
+            if name.startswith(("BANCADA_", "OPENAI_", "DBUS_")) and name != "BANCADA_RUNSC":
                 patch.delenv(name)
         patch.setenv("BANCADA_HOME", str(tmp_path_factory.mktemp("home")))
         yield
@@ -36,6 +37,33 @@ def start(tmp_path, provider):
     yield start_kernel
     for kernel in kernels:
         kernel.stop()
+
+
+@pytest.fixture
+def home(tmp_path_factory, monkeypatch):
+    """A key and a vault of the test's own."""
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("BANCADA_HOME", str(folder))
+    return folder
+
+
+@pytest.fixture
+def small_disk():
+    """Mounts a tmpfs of the given size on a folder."""
+    mounted = []
+
+    def mount(folder, megabytes):
+        folder.mkdir()
+        if subprocess.run(
+            ["mount", "-t", "tmpfs", f"-osize={megabytes}m", "small", folder]
+        ).returncode:
+            pytest.skip("only root can make a small file system")
+        mounted.append(folder)
+        return folder
+
+    yield mount
+    for folder in mounted:
+        subprocess.run(["umount", "--lazy", folder], check=True)
 
 
 @pytest.fixture(scope="module")

@@ -29,13 +29,13 @@ protected:
 
     Scratch scratch;
     Interrupt interrupt;
-    Pool pool{
-        {share_folder() / "image.yml",
-         load_settings().cache,
-         folder("state"),
-         {share_folder() / "guest", folder("workspace"), folder("variables"), folder("outbox")},
-         GetParam()},
-        {.size = 1}};
+    Pool pool{{share_folder() / "image.yml",
+               load_settings().cache,
+               folder("state"),
+               {share_folder() / "guest", folder("workspace"), folder("variables"),
+                folder("outbox"), folder("packages")},
+               GetParam()},
+              {.size = 1}};
 };
 
 TEST_P(Sandbox, AWaitingOneSeesLaterFilesAndNoneSeesAnothersTmp) {
@@ -63,17 +63,15 @@ TEST(Factory, ADamagedCheckpointIsMadeAnew) {
     fs::create_symlink(find_runsc(load_settings().cache).program, scratch / "bin/runsc");
     fs::rename(scratch / "bin", scratch / "cache/bin");
     fs::create_directory(scratch / "empty");
-    Factory factory(
-        {spec,
-         scratch / "cache",
-         scratch.path(),
-         {share_folder() / "guest", scratch / "empty", scratch / "empty", scratch / "empty"}});
+    const fs::path empty = scratch / "empty";
+    const Mounts mounts{share_folder() / "guest", empty, empty, empty, empty};
+    Factory factory({spec, scratch / "cache", scratch.path(), mounts});
     if (!factory.restores()) GTEST_SKIP() << "runsc restores only for root";
 
-    factory.start(Preload::Core, Interrupt());
+    factory.start(mounts, Preload::Core, Interrupt());
     const fs::path state = fs::directory_iterator(copy.checkpoints())->path() / "checkpoint.img";
     put(state, "damaged");
-    EXPECT_TRUE(factory.start(Preload::Core, Interrupt())->running());
+    EXPECT_TRUE(factory.start(mounts, Preload::Core, Interrupt())->running());
     EXPECT_TRUE(factory.restores());
     EXPECT_GT(fs::file_size(state), 1000);
 }

@@ -1,6 +1,8 @@
 """A real Jupyter client around a real kernel."""
 
+import json
 import os
+import subprocess
 import time
 from dataclasses import dataclass, field
 
@@ -28,6 +30,19 @@ def alive(processes):
     return list(filter(is_alive, processes))
 
 
+def bancada(folder, *arguments, stdin="", **environment):
+    """Runs the program, as from a shell."""
+    return subprocess.run(
+        ["bancada", *map(str, arguments)],
+        cwd=folder,
+        input=stdin,
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+        timeout=TIMEOUT,
+    )
+
+
 @dataclass
 class Result:
     reply: dict
@@ -36,6 +51,17 @@ class Result:
     @property
     def status(self):
         return self.reply["status"]
+
+    @property
+    def said(self):
+        """All the text of a cell that succeeded."""
+        return self.stdout + self.plain()
+
+    @property
+    def everything(self):
+        return json.dumps(
+            [self.reply, *(message["content"] for message in self.messages[2:])], ensure_ascii=False
+        )
 
     @property
     def error(self):
@@ -118,6 +144,14 @@ class Kernel:
 
     def run(self, code, **options):
         return self.collect(self.send(code, **options))
+
+    def answering(self, code, *answers):
+        """Runs a cell that asks, and returns its prompts too."""
+        request, prompts = self.send(code, allow_stdin=True), []
+        for answer in answers:
+            prompts.append(self.client.get_stdin_msg(timeout=TIMEOUT)["content"])
+            self.client.input(answer)
+        return self.collect(request), prompts
 
     def python(self, code, **options):
         return self.run(f"%%python\n{code}", **options)

@@ -8,8 +8,9 @@ namespace bancada::workspace {
 /// One kernel's view of the store in `home`.
 struct OpenWorkspace {
     explicit OpenWorkspace(const Scratch& home, Quota quota = {})
-        : files({home / "store", home / "key", checkout.path()}, quota, interrupt) {
-        files.refresh();
+        : keys({home / "key"}, interrupt),
+          files(home / "store", checkout.path(), keys, quota, interrupt) {
+        files.check_out();
     }
 
     fs::path operator/(const std::string& name) const { return checkout / name; }
@@ -27,6 +28,7 @@ struct OpenWorkspace {
 
     Interrupt interrupt;
     Scratch checkout;
+    KeySafe keys;
     Workspace files;
 };
 

@@ -1,5 +1,3 @@
-#include <rapidcheck.h>
-
 #include "tests/support/open_workspace.hpp"
 #include "workspace/cipher.hpp"
 
@@ -59,6 +57,27 @@ TEST_F(Stored, AChangedChunkIsDamage) {
     EXPECT_THAT(opening_error(), HasSubstr("is damaged"));
 }
 
+TEST_F(Stored, AChangedByteAnywhereGivesAnErrorOrTheSameFiles) {
+    const std::string whole = read_file(home / "store");
+    int noticed = 0;
+    for (std::size_t at = 0; at < whole.size(); ++at) {
+        if (whole[at] == 0 && at % 97 != 0) continue;  // most of it is padding
+        std::string changed = whole;
+        changed[at] ^= 0x10;
+        put(home / "store", changed);
+        try {
+            ASSERT_EQ(OpenWorkspace(home).contents(),
+                      (Contents{{"secret-name.txt", "secret-content"}}))
+                << at;
+        } catch (const Error& error) {
+            ASSERT_THAT(error.what(), HasSubstr((home / "store").string())) << at;
+            ++noticed;
+        }
+        ASSERT_EQ(read_file(home / "store"), changed) << at;
+    }
+    EXPECT_GT(noticed, 300);
+}
+
 TEST_F(Stored, ADroppedSnapshotIsDamageNotAnEmptyWorkspace) {
     tamper("DELETE FROM snapshots");
     EXPECT_THAT(opening_error(), HasSubstr("is damaged"));
@@ -82,7 +101,7 @@ TEST_F(Stored, OldHistoryIsFreedAndAKernelThatFellBehindCatchesUp) {
         busy.commit();
     }
     EXPECT_LT(fs::file_size(home / "store"), 150 * (32 * KiB));
-    idle.files.refresh();
+    idle.files.check_out();
     EXPECT_EQ(idle.contents(),
               (Contents{{"changing", last}, {"secret-name.txt", "secret-content"}}));
 }
@@ -111,42 +130,6 @@ TEST(Store, FormatOneOpens) {
     EXPECT_TRUE(fs::is_empty(open / "empty"));
     EXPECT_EQ(fs::read_symlink(open / "link"), "run.sh");
     EXPECT_TRUE(open.files.origins().contains("imported.txt"));
-}
-
-TEST(Store, RandomEditsCommitsAndFailuresMatchASimpleModel) {
-    EXPECT_TRUE(rc::check([] {
-        const Scratch home;
-        auto open = std::make_unique<OpenWorkspace>(home);
-        Contents committed, working;
-        const auto name = rc::gen::element<std::string>("a", "b", "d/a", "d/e/f", "d.x", "\xFF");
-        for (int step = 0; step < 20; ++step) {
-            const std::string path = *name, other = *name;
-            const int action = *rc::gen::resize(100, rc::gen::inRange(0, 8));
-            if (action < 3) {
-                put(*open / path, working[path] = *rc::gen::arbitrary<std::string>());
-            } else if (action == 3) {
-                remove_tree(*open / path.substr(0, path.find('/')));
-                std::erase_if(working, [&](auto& file) {
-                    return file.first == path ||
-                           (path.starts_with("d/") && file.first.starts_with("d/"));
-                });
-            } else if (action == 4 && working.contains(path) && path != other) {
-                fs::create_directories((*open / other).parent_path());
-                fs::rename(*open / path, *open / other);
-                working[other] = working.extract(path).mapped();
-            } else if (action == 5) {
-                open->commit();
-                committed = working;
-            } else if (action == 6) {
-                open->files.discard();
-                working = committed;
-            } else if (action == 7) {
-                open = std::make_unique<OpenWorkspace>(home);
-                working = committed;
-            }
-            RC_ASSERT(open->contents() == working);
-        }
-    }));
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ protected:
         open.commit();
     }
     std::vector<std::string> import(const std::string& pattern, bool force = false) {
-        return import_files(open.files, plan_import(host.path(), pattern), force, open.interrupt);
+        return import_files(open.files, plan_import(host.path(), pattern), force);
     }
 
     Scratch home, host;
@@ -97,7 +97,7 @@ TEST_F(Files, TwoKernelsMergeAndKeepBothSidesOfAClash) {
     EXPECT_EQ(open.commit().clashes.at("kept"), "kept.conflict-1");
     const Contents merged{
         {"kept", "theirs"}, {"kept.conflict-1", "ours"}, {"only-ours", "o"}, {"only-theirs", "t"}};
-    other.files.refresh();
+    other.files.check_out();
     EXPECT_EQ(open.contents(), merged);
     EXPECT_EQ(other.contents(), merged);
 }

@@ -15,6 +15,7 @@ from bancada_runner import channel, figures
 from bancada_runner.channel import Message
 from bancada_tables import read_table
 from bancada_tables.preview import table_of
+from bancada_tables.sources import TABLE_SUFFIXES
 
 TABLE = "application/vnd.bancada.table+json"
 _MAX_TEXT = 200_000
@@ -28,7 +29,6 @@ _REPRS = {
 }
 _IMAGES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".webp": "webp"}
 _TEXTS = {".svg": "image/svg+xml", ".html": "text/html", ".md": "text/markdown"}
-_TABLES = {".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet", ".jsonl"}
 
 
 def _text_of(value: object) -> str:
@@ -126,7 +126,7 @@ def clear_output(wait: bool = False) -> None:
 def display_file(path: pathlib.Path) -> None:
     suffix = path.suffix.lower()
     data: Message = {"text/plain": path.name}
-    if suffix in _TABLES:
+    if suffix in TABLE_SUFFIXES:
         data = {TABLE: table_of(read_table(path))}
     elif suffix in _IMAGES:
         data["image/" + _IMAGES[suffix]] = path.read_bytes()

@@ -77,6 +77,15 @@ def _watch_seeding(stream: str, module: ModuleType, name: str) -> None:
     setattr(module, name, watched)
 
 
+_for_this_cell: set[str] = set()
+
+
+def add_to_environment(variables: dict[str, str]) -> None:
+    """These are never saved for a later cell, nor replaced by what an earlier one saved."""
+    os.environ.update(variables)
+    _for_this_cell.update(variables)
+
+
 _AREAS = {
     "matplotlib": Area(_matplotlib_options, _set_matplotlib_option),
     "pandas": Area(lambda: _flatten(pd._config.config._global_config), pd.set_option),
@@ -84,7 +93,10 @@ _AREAS = {
         lambda: {"print": np.get_printoptions()},
         lambda _, options: np.set_printoptions(**options),
     ),
-    "environment": Area(lambda: dict(os.environ), os.environ.__setitem__),
+    "environment": Area(
+        lambda: {name: value for name, value in os.environ.items() if name not in _for_this_cell},
+        lambda name, value: name in _for_this_cell or os.environ.update({name: value}),
+    ),
     "path": Area(
         lambda: {"path": [folder for folder in sys.path if folder != "/workspace"]},
         lambda _, path: setattr(sys, "path", path),

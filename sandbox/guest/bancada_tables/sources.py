@@ -16,6 +16,10 @@ from bancada_tables.reading import Reading
 from bancada_tables.records import read_json, read_sqlite
 from bancada_tables.workbook import read_workbook
 
+TABLE_SUFFIXES = {
+    *(".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".jsonl", ".ndjson"),
+    *(".parquet", ".feather", ".sqlite", ".sqlite3", ".db"),
+}
 # Of those that fit, the earliest wins: any bytes fit the last.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _MAX_UNPACKED = 4 << 30

@@ -52,6 +52,8 @@ class Variables {
     this.used = [];
     /** The text of functions that can be made again from it alone. */
     this.definitions = new Set();
+    /** @type {[string, Buffer][]} The blobs that were loaded, with their bytes. */
+    this.loaded = [];
     for (const group of groups) {
       for (const name of group.names) {
         this.builtIn.delete(name);
@@ -85,8 +87,10 @@ class Variables {
 
   /** @param {Group} group */
   load(group) {
+    const bytes = fs.readFileSync(`/bancada/variables/${group.blobs[0]}`);
+    this.loaded.push([group.blobs[0], Buffer.from(bytes)]); // a copy: typed arrays are views of it
     /** @type {Map<string, Stored>} */
-    const values = v8.deserialize(fs.readFileSync(`/bancada/variables/${group.blobs[0]}`));
+    const values = v8.deserialize(bytes);
     for (const name of group.names.filter((each) => this.pending.has(each))) {
       const stored = /** @type {Stored} */ (values.get(name));
       this.used.push(name);
@@ -141,8 +145,10 @@ class Variables {
       }
     }
     const saved = groups.map(({ values }) => {
-      const blob = randomBytes(8).toString("hex");
-      fs.writeFileSync(`/bancada/outbox/${blob}`, v8.serialize(values));
+      const bytes = v8.serialize(values);
+      const same = this.loaded.find(([, earlier]) => earlier.equals(bytes));
+      const blob = same?.[0] ?? randomBytes(8).toString("hex");
+      if (!same) fs.writeFileSync(`/bancada/outbox/${blob}`, bytes);
       const summaries = [...values.keys()].map((name) => [name, summarise(globals[name])]);
       return { blobs: [blob], variables: Object.fromEntries(summaries) };
     });

@@ -1,0 +1,88 @@
+#include "kernel/cell/magic_handlers.hpp"
+#include "kernel/output/views.hpp"
+
+namespace bancada::cell {
+namespace {
+
+Outcome list_workspaces(const Call& call) {
+    const fs::path& current = call.session.bench.workspace().file();
+    std::set<fs::path> stores{current};
+    std::error_code none_yet;
+    for (const auto& entry : fs::directory_iterator(current.parent_path(), none_yet)) {
+        if (entry.path().extension() == current.extension()) stores.insert(entry.path());
+    }
+    std::vector<std::vector<std::string>> rows;
+    for (const auto& store : stores) {
+        rows.push_back({store.stem(),
+                        fs::exists(store) ? human_size(fs::file_size(store)) : "empty",
+                        store == current ? "in use" : ""});
+    }
+    call.frontend.display(output::listing({"Workspace", "On disk", ""}, rows));
+    return {};
+}
+
+/// What no cell may read: the keys, open workspaces, and the host's view of its processes.
+std::vector<fs::path> private_paths(const Session& session) {
+    const Settings& settings = session.settings;
+    return {settings.key.file, settings.vault_file, settings.runtime, "/proc", "/sys", "/dev"};
+}
+
+}  // namespace
+
+Outcome choose_workspace(const Call& call, const MagicCall& magic) {
+    const bool deleting = magic.flags.contains("--delete");
+    if (magic.arguments.empty() && !deleting) return list_workspaces(call);
+    if (magic.arguments.empty()) throw Error("UsageError", "Say which: %workspace NAME --delete");
+    Bench& bench = call.session.bench;
+    const std::string& name = magic.arguments[0];
+    const fs::path store = store_of(call.session.folder, name);
+    const bool in_use = store == bench.workspace().file();
+    if (deleting) {
+        if (!fs::remove(store)) {
+            throw Error("FileNotFoundError",
+                        "There is no workspace " + name + ". %workspace lists them.");
+        }
+        fs::remove(store.string() + "-journal");
+        if (in_use) bench.switch_workspace(store);
+        return say(call, "Deleted the workspace " + name + ", with its history.");
+    }
+    if (!in_use) bench.switch_workspace(store);
+    const workspace::Tree& tree = bench.refreshed_workspace().tree();
+    const auto files = std::ranges::count_if(
+        tree, [](auto& held) { return held.second.kind == workspace::Kind::File; });
+    return say(call, "The workspace is " + name + ", with " + counted(files, "file") + ".");
+}
+
+Outcome mount(const Call& call, const MagicCall& magic) {
+    Bench& bench = call.session.bench;
+    Attachments attachments = bench.attachments();
+    if (magic.arguments.empty()) {
+        std::vector<std::vector<std::string>> rows;
+        for (const auto& [name, attached] : attachments.by_name())
+            rows.push_back({name, attached.host});
+        if (rows.empty())
+            return say(call, "Nothing is mounted. %mount PATH attaches a file or folder.");
+        call.frontend.display(output::listing({"Name", "Read-only view of"}, rows));
+        return {};
+    }
+    if (magic.flags.contains("--remove")) {
+        for (const auto& name : magic.arguments) attachments.remove(name);
+        bench.set_attachments(std::move(attachments));
+        return say(call, "Cells no longer see " + listed(magic.arguments) + ".");
+    }
+    fs::path host = (call.session.folder / expand_home(magic.arguments[0])).lexically_normal();
+    if (!host.has_filename()) host = host.parent_path();
+    const std::string name =
+        magic.arguments.size() > 1 ? magic.arguments[1] : host.filename().string();
+    attachments.add(name, host, private_paths(call.session));
+    if (bench.refreshed_workspace().tree().contains(name)) {
+        throw Error("FileExistsError",
+                    "The workspace already has " + name +
+                        ". Use %remove on it, or name the mount: %mount PATH NAME");
+    }
+    bench.set_attachments(std::move(attachments));
+    return say(call, "Cells see " + host.string() + " as " + name +
+                         ", read-only, until the kernel ends. It is not copied or encrypted.");
+}
+
+}  // namespace bancada::cell

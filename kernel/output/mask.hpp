@@ -1,0 +1,51 @@
+#pragma once
+
+#include <bitset>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <set>
+#include <string>
+
+namespace bancada::output {
+
+/// Replaces secrets with "[secret NAME]": as they are, and in base64, URL, JSON and HTML form. Any
+/// twelve bytes of one are enough, so a secret that was cut short or wrapped is hidden too.
+class Mask {
+public:
+    void add(const std::string& name, const std::string& value);
+
+    std::string apply(std::string_view text) const;
+    /// Every string in it, except a picture's bytes.
+    void apply_within(nlohmann::json& value) const;
+    /// The name of a secret that stands whole in `bytes`.
+    std::optional<std::string> find_whole(std::string_view bytes) const;
+    std::size_t longest_form() const { return longest_form_; }
+
+    /// Masks text that comes in pieces, by holding back an end that could begin a secret.
+    class Stream {
+    public:
+        explicit Stream(const Mask& mask) : mask_(mask) {}
+        std::string feed(std::string_view text, bool is_last = false);
+
+    private:
+        const Mask& mask_;
+        std::string held_;
+        std::size_t hidden_ = 0;  ///< Bytes at the start of `held_` that a marker stands for.
+    };
+
+private:
+    using ByText = std::map<std::string, std::string, std::less<>>;
+
+    /// The longest piece at the start of `text`.
+    ByText::const_iterator piece_at(std::string_view text) const;
+    bool could_begin_piece(std::string_view text) const;
+    void apply_within(nlohmann::json& value, bool is_data) const;
+
+    ByText forms_, pieces_;  ///< Each to its secret's name.
+    std::set<std::size_t, std::greater<>> piece_sizes_;
+    std::bitset<1 << 16> first_pairs_;
+    std::size_t longest_form_ = 0;
+};
+
+}  // namespace bancada::output

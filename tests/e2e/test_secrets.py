@@ -1,0 +1,151 @@
+import base64
+import contextlib
+import os
+import secrets
+import tempfile
+import time
+import urllib.parse
+from pathlib import Path
+
+import pytest
+
+from client import Kernel, bancada
+from loopback import writes
+
+VALUE = "tok_9f/Q+z&7Lm=4Xv81bRw"
+
+
+@pytest.fixture(scope="module")
+def granted(tmp_path_factory, provider):
+    folder = tmp_path_factory.mktemp("notebook")
+    home = {"BANCADA_HOME": str(tmp_path_factory.mktemp("home"))}
+    assert bancada(folder, "secret", "set", "TOKEN", stdin=VALUE + "\n", **home).returncode == 0
+    kernel = Kernel(folder, **provider.environment | home)
+    yield kernel
+    kernel.stop()
+
+
+def test_set_asks_with_a_password_prompt_and_refuses_a_value_in_the_cell(start, home):
+    kernel = start()
+    assert "bancada secret set A_KEY" in kernel.run("%secret set A_KEY").error
+    for typed in ("A_KEY hunter22", "A_KEY=hunter22"):
+        assert "hunter22" not in kernel.run(f"%secret set {typed}").error
+    result, prompts = kernel.answering("%secret set A_KEY", VALUE)
+    assert prompts[0]["password"] and VALUE not in result.everything
+    assert "A_KEY" in kernel.run("%secret").said
+    assert kernel.run("%secret grant A_KEY\n!echo ${#A_KEY}").stdout == f"{len(VALUE)}\n"
+    kernel.run("%secret remove A_KEY")
+    assert "%secret set A_KEY" in kernel.run("%%bash --secret A_KEY\ntrue").error
+
+
+def test_only_the_granted_cell_has_it(granted):
+    lengths = {
+        "python": "import os; print(len(os.environ.get('TOKEN', '')))",
+        "node": "console.log((process.env.TOKEN ?? '').length)",
+        "bash": "echo ${#TOKEN}",
+    }
+    for language, code in lengths.items():
+        assert granted.run(f"%%{language} --secret TOKEN\n{code}").stdout == f"{len(VALUE)}\n"
+        assert granted.run(f"%%{language}\n{code}").stdout == "0\n"
+    assert "one cell" in granted.run("%secret grant TOKEN").error
+
+
+def test_a_variable_does_not_carry_it_to_a_later_cell(granted):
+    code = "import os\nheaders = {'Authorization': 'Bearer ' + os.environ['TOKEN']}\ntotal = 5"
+    assert "headers" in granted.run(f"%%python --secret TOKEN\n{code}").plain("notice")
+    assert granted.python("print('headers' in dir(), total)").stdout == "False 5\n"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "print(t)",
+        "print(t, file=sys.stderr)",
+        "for c in t: print(c, end='', flush=True); time.sleep(0.06)",
+        "print(base64.b64encode(t.encode()))",
+        "print(base64.urlsafe_b64encode(b'user:' + t.encode()))",
+        "print(urllib.parse.urlencode({'key': t}))",
+        "print('x' * 999_990 + t + 'y' * 20_000 + t)",
+        "display(pd.DataFrame({t: ['x' * 285 + t]}))",
+        "display({'text/html': f'<b>{html.escape(t)}</b>'}, raw=True)",
+        "raise ValueError(t)",
+        "open('leak.txt', 'w').write(t)",
+        "open('leak.csv', 'w').write(f'a,b\\n1,{t}')",
+        "open(urllib.parse.quote(t, safe=''), 'w'); 1/0",
+    ],
+)
+def test_it_is_masked_however_it_comes_out(granted, code):
+    imports = "import base64, html, os, sys, time, urllib.parse, pandas as pd"
+    result = granted.run(f"%%python --secret TOKEN\n{imports}\nt = os.environ['TOKEN']\n{code}")
+    assert "[secret TOKEN]" in result.everything
+    encoded = (base64.b64encode(VALUE.encode()).decode(), urllib.parse.quote(VALUE, safe=""))
+    for form in (VALUE, *encoded):
+        assert form[:12] not in result.everything and form[-12:] not in result.everything
+
+
+def test_a_file_that_holds_it_stays_masked_and_cannot_be_named_after_it(granted):
+    granted.run("%%bash --secret TOKEN\necho $TOKEN > saved.env")
+    for cell in ("!cat saved.env", "%files saved.env", "%diff saved.env"):
+        assert "[secret TOKEN]" in granted.run(cell).said
+    assert "Download" not in granted.run("%files saved.env").everything
+    assert "file's name" in granted.run('%%bash --secret TOKEN\nmkdir -p "$TOKEN"').error
+
+
+def test_a_model_is_told_its_name_and_never_its_value(granted, provider):
+    granted.run('%%bash --secret TOKEN\nprintf "a,$TOKEN\\n1,2\\n" > keyed.csv')
+    provider.will(writes("import os; raise KeyError(os.environ['TOKEN'])"), writes("print(1)"))
+    assert granted.run(f"%secret grant TOKEN\nUse keyed.csv with {VALUE}").stdout == "1\n"
+    assert "environment variables; never print them: TOKEN" in provider.sent
+    assert VALUE[-12:] not in provider.sent
+
+
+def test_a_stored_provider_key_is_used_and_never_enters_a_sandbox(start, home, provider):
+    kernel = start(OPENAI_API_KEY="")
+    kernel.answering("%secret set OPENAI_API_KEY", "sk-from-the-vault")
+    provider.will(writes("import os; print('OPENAI_API_KEY' in os.environ)"))
+    assert kernel.run("Look around").stdout == "False\n"
+    assert provider.requests[0]["key"] == "Bearer sk-from-the-vault"
+    assert "never enters" in kernel.run("%%bash --secret OPENAI_API_KEY\nenv").error
+
+
+def holders(markers, folders, since):
+    """The files written since then whose name or content has one of the markers."""
+    found = []
+    for top in folders:
+        for folder, _, names in os.walk(top):
+            for path in (Path(folder, name) for name in names):
+                with contextlib.suppress(OSError):
+                    if path.lstat().st_ctime >= since and path.is_file():
+                        data = bytes(path) + path.read_bytes()
+                        found += [path for marker in markers if marker.encode() in data]
+    return found
+
+
+def test_no_marker_reaches_a_disk_a_command_line_or_a_checkpoint(home, tmp_path):
+    began = time.time() - 1
+    content, name, variable, secret = markers = [secrets.token_hex(10) for _ in range(4)]
+    cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "bancada/images")
+    disks = [tempfile.gettempdir(), "/var/tmp", "/var/log", *cache.glob("*/checkpoints")]
+    with (tmp_path / "kernel.log").open("w") as log:
+        kernel = Kernel(tmp_path, stderr=log)
+    try:
+        kernel.answering("%secret set MARK", secret)
+        kernel.python(f"v = '{variable}'; open('{name}.txt', 'w').write('{content}')")
+        (tmp_path / "data").mkdir()
+        kernel.run("%mount data")  # a new kind of sandbox, so perhaps a new checkpoint
+        kernel.run("%diff")
+        running = kernel.send("%%bash --secret MARK\necho ${#MARK}; sleep 600")
+        assert kernel.await_output(running) == "20\n"
+        for process in kernel.process.children(recursive=True):
+            with contextlib.suppress(OSError):
+                for part in ("cmdline", "environ"):
+                    assert secret.encode() not in Path(f"/proc/{process.pid}/{part}").read_bytes()
+        assert holders([secret], ["/dev/shm"], began) == []
+        assert len(holders([content, name, variable], ["/dev/shm"], began)) >= 3
+        assert holders(markers, disks, began) == []
+        kernel.manager.interrupt_kernel()
+        kernel.collect(running)
+        kernel.run(f"%export {name}.txt")
+    finally:
+        kernel.stop()
+    assert set(holders(markers, [*disks, "/dev/shm"], began)) == {tmp_path / f"{name}.txt"}

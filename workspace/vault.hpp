@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+
+#include "workspace/key_safe.hpp"
+
+namespace bancada::workspace {
+
+/// The user's secrets, by name: one file, sealed under their key.
+class Vault {
+public:
+    using Values = std::map<std::string, std::string>;
+
+    Vault(fs::path file, KeySafe& keys) : file_(std::move(file)), keys_(keys) {}
+
+    /// The file's bytes, which change with every write; empty if there is no vault. Needs no key.
+    std::string sealed() const;
+    Values read();
+    /// Throws on a name that is no environment variable, or a value that could not be masked.
+    void set(const std::string& name, const std::string& value);
+    /// Throws if there is no such secret.
+    void remove(const std::string& name);
+    /// Seals it again, under the current key.
+    void reseal();
+
+    static void check_name(const std::string& name);
+
+private:
+    void change(const std::function<void(Values&)>& edit);
+
+    fs::path file_;
+    KeySafe& keys_;
+};
+
+}  // namespace bancada::workspace
