@@ -36,10 +36,10 @@ function(bancada_library name)
     target_link_libraries(bancada_${name} PUBLIC ${ARGN})
 endfunction()
 
-bancada_library(base fmt::fmt OpenSSL::Crypto Threads::Threads)
+bancada_library(base CURL::libcurl fmt::fmt OpenSSL::Crypto Threads::Threads)
 bancada_library(sandbox bancada_base nlohmann_json::nlohmann_json)
 bancada_library(workspace bancada_base nlohmann_json::nlohmann_json SQLite3::SQLite3 zstd::libzstd_shared)
-bancada_library(kernel bancada_sandbox bancada_workspace CLI11::CLI11 cppzmq cpr::cpr CURL::libcurl
+bancada_library(kernel bancada_sandbox bancada_workspace CLI11::CLI11 cppzmq cpr::cpr
     LibXml2::LibXml2 pantor::inja tomlplusplus::tomlplusplus xeus xeus-zmq)
 
 set(BANCADA_COMPANION_DIR "${CMAKE_INSTALL_PREFIX}/bin" CACHE PATH

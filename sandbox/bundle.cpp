@@ -58,12 +58,19 @@ std::string oci_config(const fs::path& root, const Mounts& mounts, Preload prelo
     process["args"] = first_process(preload);
     // Not /workspace: a checkpoint must hold nothing open in a folder that differs on restore.
     process["cwd"] = "/";
-    process["env"] = {"PATH=/opt/rt/bin",          "HOME=/tmp",    "LANG=C.UTF-8",
-                      "PYTHONDONTWRITEBYTECODE=1", "PYTHONUTF8=1", "MPLCONFIGDIR=/tmp/.matplotlib"};
+    process["env"] = {
+        "PATH=/tmp/.python/bin:/tmp/.node_modules/.bin:/opt/rt/bin:/opt/packages/conda/bin",
+        "PYTHONUSERBASE=/tmp/.python",
+        "HOME=/tmp",
+        "LANG=C.UTF-8",
+        "PYTHONDONTWRITEBYTECODE=1",
+        "PYTHONUTF8=1",
+        "MPLCONFIGDIR=/tmp/.matplotlib"};
     // Id 0 is the one that a rootless user namespace maps. It has no capabilities.
     process["user"] = {{"uid", 0}, {"gid", 0}};
     process["capabilities"] = json::object();
     process["noNewPrivileges"] = true;
+    process["oomScoreAdj"] = 1000;  // if the host runs out of memory, a sandbox goes first
     return config.dump();
 }
 

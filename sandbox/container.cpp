@@ -6,6 +6,7 @@
 
 #include <array>
 #include <csignal>
+#include <cstring>
 
 #include "base/bytes.hpp"
 #include "base/text.hpp"
@@ -26,6 +27,24 @@ std::optional<std::string> read_available(int fd) {
     if (count > 0) return std::string(block.data(), static_cast<std::size_t>(count));
     if (count < 0 && errno == EAGAIN) return "";
     return std::nullopt;
+}
+
+ssize_t send_with(const Fd& channel, std::string& bytes, const Fd& passed) {
+    iovec data{bytes.data(), bytes.size()};
+    alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+    msghdr message{};
+    message.msg_iov = &data;
+    message.msg_iovlen = 1;
+    if (const int fd = passed.get(); passed) {
+        message.msg_control = control.data();
+        message.msg_controllen = control.size();
+        cmsghdr* rights = CMSG_FIRSTHDR(&message);
+        rights->cmsg_len = CMSG_LEN(sizeof fd);
+        rights->cmsg_level = SOL_SOCKET;
+        rights->cmsg_type = SCM_RIGHTS;
+        std::memcpy(CMSG_DATA(rights), &fd, sizeof fd);
+    }
+    return sendmsg(channel.get(), &message, MSG_NOSIGNAL);
 }
 
 }  // namespace
@@ -55,7 +74,8 @@ Container::Container(const Launch& launch, const Interrupt& interrupt)
                                                    err.write_end.get()});
     }
     await_ready(interrupt);
-    sentry_ = watch_process(std::stoi(read_file(folder_.path() / "pid")));
+    sentry_pid_ = std::stoi(read_file(folder_.path() / "pid"));
+    sentry_ = watch_process(sentry_pid_);
     checked(sentry_.get(), "watch the sandbox");
 }
 
@@ -99,19 +119,21 @@ void Container::await_ready(const Interrupt& interrupt) {
                     std::string(trim(diagnostics)));
 }
 
-void Container::send(const nlohmann::json& message) {
+void Container::send(const nlohmann::json& message, Fd socket) {
     // Each frame that a guest sends is answered, so one that never reads could grow this for ever.
     if (unsent_.size() > kMaxFrameBytes) {
         throw Error("SandboxError", "The sandbox stopped listening, so the cell was stopped.");
     }
     set_paused(false);
     unsent_ += encode_frame(message);
+    if (socket) unsent_socket_ = std::move(socket);
     flush();
 }
 
 void Container::flush() {
     if (unsent_.empty()) return;
-    const auto count = ::send(channel_.get(), unsent_.data(), unsent_.size(), MSG_NOSIGNAL);
+    const auto count = send_with(channel_, unsent_, unsent_socket_);
+    if (count > 0) unsent_socket_ = Fd();
     if (count > 0) unsent_.erase(0, static_cast<std::size_t>(count));
     if (count < 0 && errno != EAGAIN) unsent_.clear();
 }

@@ -44,14 +44,15 @@ public:
     /// Kills it, and returns only when it can no longer write anything.
     ~Container();
 
-    /// Queues a frame and sends as much as fits; `receive` sends the rest.
-    void send(const nlohmann::json& message);
+    /// Queues a frame and sends as much as fits; `receive` sends the rest. A socket may go with it.
+    void send(const nlohmann::json& message, Fd socket = {});
     /// What happens next; `Quiet` at `deadline`. Text written before a frame comes before it.
     Event receive(Clock::time_point deadline, const Interrupt& interrupt);
 
     /// Saves the waiting guest into `folder`, which ends it.
     void checkpoint(const fs::path& folder, const Interrupt& interrupt);
     bool running() { return runsc_->running(); }
+    pid_t sentry_pid() const { return sentry_pid_; }
     /// A waiting sentry polls, at 4% of a core, unless it is paused. `send` resumes it.
     void set_paused(bool paused);
     /// Does not wait.
@@ -67,6 +68,7 @@ private:
     OwnedFolder folder_;
     Fd channel_, out_, err_;
     std::unique_ptr<Process> runsc_;
+    pid_t sentry_pid_ = 0;
     Fd sentry_;  ///< A pidfd: the sentry is runsc's child, in a session of its own.
 
     FrameDecoder decoder_;
@@ -76,6 +78,7 @@ private:
     bool closed_ = false;
     bool paused_ = false;
     std::string unsent_;
+    Fd unsent_socket_;
 };
 
 }  // namespace bancada::sandbox

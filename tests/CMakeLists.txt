@@ -7,6 +7,11 @@ target_link_libraries(unit_tests PRIVATE bancada_kernel GTest::gmock rapidcheck)
 target_compile_definitions(unit_tests PRIVATE BANCADA_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 target_compile_options(unit_tests PRIVATE -O0 -U_FORTIFY_SOURCE)
 
+if(BANCADA_FUZZ)
+    add_executable(fuzzer fuzz/targets.cpp)
+    target_link_libraries(fuzzer PRIVATE bancada_kernel -fsanitize=fuzzer)
+endif()
+
 # The tests find share/ above their own folder, as the installed program does.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)
 file(CREATE_LINK ${CMAKE_INSTALL_PREFIX}/share/bancada ${PROJECT_BINARY_DIR}/share/bancada SYMBOLIC)

@@ -127,12 +127,6 @@ void Checkout::set_links(std::map<std::string, std::string> links) {
     links_ = std::move(links);
 }
 
-std::uint64_t Checkout::bytes() const {
-    std::uint64_t total = 0;
-    for (const auto& [path, held] : held_) total += held.entry ? held.entry->size : 0;
-    return total;
-}
-
 void Checkout::align(const Tree& tree, const Reader& read) {
     remove_links();
     // Backwards, so that what a folder holds goes before the folder, and no path crosses a link.
@@ -144,7 +138,9 @@ void Checkout::align(const Tree& tree, const Reader& read) {
         held_.erase(held_.lower_bound(path + "/"), held_.lower_bound(path + char('/' + 1)));
         held = held_.erase(held);
     }
+    bytes_ = 0;
     for (const auto& [path, entry] : tree) {
+        bytes_ += entry.size;
         if (!held_.contains(path)) write(path, entry, read);
     }
     for (const auto& [name, target] : links_) {
@@ -187,6 +183,7 @@ void Checkout::clear() {
         remove_tree(root_ / name);
     }
     held_.clear();
+    bytes_ = 0;
     watcher_.forget();
 }
 

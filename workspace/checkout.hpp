@@ -35,8 +35,8 @@ public:
     void align(const Tree& tree, const Reader& read);
     /// Links, by name, that `align` puts at the top where the name is free, and `scan` leaves out.
     void set_links(std::map<std::string, std::string> links);
-    /// What the files took at the last `align`.
-    std::uint64_t bytes() const;
+    /// As of the last `align`.
+    std::uint64_t bytes() const { return bytes_; }
     /// Empties the folder.
     void clear();
 
@@ -60,6 +60,7 @@ private:
     Watcher watcher_;
     std::map<std::string, Held> held_;
     std::map<std::string, std::string> links_;
+    std::uint64_t bytes_ = 0;
 };
 
 }  // namespace bancada::workspace

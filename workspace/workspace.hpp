@@ -49,6 +49,7 @@ public:
 
     const fs::path& file() const { return file_; }
     const fs::path& folder() const { return checkout_.root(); }
+    std::uint64_t checked_out_bytes() const { return checkout_.bytes(); }
     std::int64_t version() const { return store_ ? store_->version() : 0; }
     const Tree& tree() const;
     const Origins& origins() const;

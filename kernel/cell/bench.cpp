@@ -1,14 +1,17 @@
 #include "kernel/cell/bench.hpp"
 
+#include <sys/stat.h>
+
 #include "kernel/output/relay.hpp"
 #include "kernel/output/views.hpp"
+#include "kernel/packages/chores.hpp"
 
 namespace bancada::cell {
 namespace {
 
 using nlohmann::json;
 
-constexpr std::size_t kMaxTracebackLines = 200;
+constexpr std::size_t kMaxTracebackLines = 200, kMaxBlobs = 100'000;
 
 output::Failure read_failure(const json& error) {
     output::Failure failure{shorten(error.value("name", "Error"), 200),
@@ -22,7 +25,8 @@ output::Failure read_failure(const json& error) {
 
 Attempt read_attempt(Language language, const json& done) {
     Attempt attempt{.variables = Variables::read_update(language, done),
-                    .used = done.value("used", std::vector<std::string>())};
+                    .used = done.value("used", std::vector<std::string>()),
+                    .check_failed = done.value("check_failed", false)};
     if (done.contains("error")) {
         attempt.failure = read_failure(done["error"]);
         attempt.code_at_fault = true;
@@ -84,6 +88,15 @@ void Bench::set_attachments(Attachments attachments) {
     pool_.set_mounts(mounts_);
 }
 
+void Bench::set_packages(const fs::path& folder) {
+    // A cache that was cleared and filled again is another folder under the same name.
+    struct stat status{};
+    stat(folder.c_str(), &status);
+    if (std::exchange(packages_inode_, status.st_ino) == status.st_ino) return;
+    mounts_.packages = folder;
+    pool_.set_mounts(mounts_);
+}
+
 workspace::Tree Bench::visible_files() const {
     workspace::Tree files = workspace_.tree();
     files.merge(attachments_.files());
@@ -103,10 +116,20 @@ Variables& Bench::variables() {
     return variables_;
 }
 
-json Bench::run_job(const json& job, const sandbox::Listener& listener) {
-    require_sandbox();
+json Bench::run_job(const json& job, const std::vector<sandbox::Grant>& grants,
+                    const sandbox::Listener& listener) {
+    const workspace::Quota& quota = settings_.quota;
+    const sandbox::Policy policy{
+        settings_.limits,
+        {{mounts_.workspace,
+          {quota.bytes, quota.files},
+          {workspace_.checked_out_bytes(), workspace_.tree().size()},
+          "workspace_megabytes or workspace_files"},
+         {mounts_.outbox, {settings_.limits.memory_bytes, kMaxBlobs}, {}, "memory_megabytes"}},
+        grants,
+        grants.empty() ? "" : packages::trusted_certificates()};
     used_ = pool_.take(interrupt_);
-    return sandbox::run_job(*used_, job, {settings_.time_limit}, listener, interrupt_);
+    return sandbox::run_job(*used_, job, policy, listener, interrupt_);
 }
 
 Attempt Bench::run(const Job& job, output::Frontend& frontend) {
@@ -115,6 +138,9 @@ Attempt Bench::run(const Job& job, output::Frontend& frontend) {
     const output::Mask& mask = secrets_.mask();
     output::Relay relay(frontend, mask);
     Attempt attempt;
+    sandbox::Traffic traffic;
+    sandbox::Listener listener = relay.listener();
+    listener.traffic = [&](sandbox::Traffic seen) { traffic = std::move(seen); };
     try {
         json done = run_job({{"type", "run"},
                              {"language", tag_of(language)},
@@ -123,8 +149,9 @@ Attempt Bench::run(const Job& job, output::Frontend& frontend) {
                              {"generated", job.generated},
                              {"keep", job.keep},
                              {"secrets", job.secrets},
-                             {"groups", variables().for_job(language)}},
-                            relay.listener());
+                             {"layers", job.layers},
+                             {"groups", job.clean ? json::array() : variables_.for_job(language)}},
+                            job.grants, listener);
         if (done.contains("error")) mask.apply_within(done["error"]);
         attempt = read_attempt(language, done);
         for (auto& group : attempt.variables.saved) {
@@ -139,8 +166,19 @@ Attempt Bench::run(const Job& job, output::Frontend& frontend) {
                            "The sandbox sent a malformed message, so the cell was stopped."};
     }
     relay.finish();
-    if (!job.secrets.empty()) withhold_secrets(attempt, frontend);
+    attempt.traffic = std::move(traffic);
+    explain_full_memory(attempt);
+    if (!job.secrets.empty() && !job.clean) withhold_secrets(attempt, frontend);
     return attempt;
+}
+
+void Bench::explain_full_memory(Attempt& attempt) const {
+    if (!attempt.failure || fs::space(mounts_.workspace).available >= MiB) return;
+    const std::string advice =
+        "The cell ran out of room. " + workspace::advice_on_room(mounts_.workspace);
+    attempt.failure->message += " " + advice;
+    if (!attempt.failure->traceback.empty()) attempt.failure->traceback.push_back(advice);
+    attempt.code_at_fault = false;
 }
 
 void Bench::withhold_secrets(Attempt& attempt, output::Frontend& frontend) {
@@ -160,21 +198,26 @@ bool Bench::must_look_at_files() {
     return true;
 }
 
-workspace::Committed Bench::commit(const Attempt& attempt, int cell, const std::string& label) {
-    const auto vet = [&](const workspace::Changes& changes) {
-        const output::Mask& mask = secrets_.mask();
-        for (const auto& [path, entry] : changes) {
-            const auto secret = entry ? mask.find_whole(path + "/" + entry->target) : std::nullopt;
-            if (secret && !workspace_.tree().contains(path)) {
-                throw Error("SecretError", "The cell put the secret " + *secret +
-                                               " in a file's name, "
-                                               "where it could not be hidden, so its changes were "
-                                               "discarded. Name the file otherwise.");
-            }
-        }
+void Bench::refuse_secret_names(const workspace::Changes& changes) {
+    const output::Mask& mask = secrets_.mask();
+    for (const auto& [path, entry] : changes) {
+        const auto secret = entry ? mask.find_whole(path + "/" + entry->target) : std::nullopt;
+        if (!secret || workspace_.tree().contains(path)) continue;
+        throw Error("SecretError", "The cell put the secret " + *secret +
+                                       " in a file's name, "
+                                       "where it could not be hidden, so its changes were "
+                                       "discarded. Name the file otherwise.");
+    }
+}
+
+workspace::Committed Bench::commit(const Attempt& attempt, int cell, const std::string& label,
+                                   const workspace::Workspace::Vet& vet) {
+    const auto vet_all = [&](const workspace::Changes& changes) {
+        refuse_secret_names(changes);
+        vet(changes);
     };
     workspace::Committed committed;
-    if (must_look_at_files()) committed = workspace_.commit(label, vet);
+    if (must_look_at_files()) committed = workspace_.commit(label, vet_all);
     for (auto& path : committed.refused) path = secrets_.mask().apply(path);
     history_.record(cell, label, committed.snapshot, variables_.apply(attempt.variables));
     release();
@@ -190,7 +233,8 @@ std::vector<std::string> Bench::discard() {
 }
 
 json Bench::inspect(const json& job) {
-    json done = run_job(job, {});
+    require_sandbox();
+    json done = run_job(job, {}, {});
     release();
     secrets_.mask().apply_within(done.at("result"));
     return done.at("result");

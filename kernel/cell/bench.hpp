@@ -12,12 +12,18 @@
 
 namespace bancada::cell {
 
+/// The folder under /opt/packages for each manager that has one.
+using LayerNames = std::map<std::string, std::string>;
+
 struct Job {
     Code code;
     int number = 0;          ///< The cell's, for tracebacks.
     bool generated = false;  ///< A model's code may leave out the customary imports.
     bool keep = false;       ///< Save variables even if it fails.
+    bool clean = false;      ///< Give it no variables.
     workspace::Vault::Values secrets{};
+    std::vector<sandbox::Grant> grants{};
+    LayerNames layers{};
 };
 
 /// How one run of code ended. Nothing of it lasts until it is committed.
@@ -28,6 +34,8 @@ struct Attempt {
     int line = 0;
     Variables::Update variables{};
     std::vector<std::string> used{};
+    bool check_failed = false;  ///< `run_tests` or `run_build` showed a failure.
+    sandbox::Traffic traffic{};
 };
 
 /// Runs code in fresh sandboxes on the workspace and the variables, as a transaction: each `run`
@@ -49,13 +57,16 @@ public:
 
     const Attachments& attachments() const { return attachments_; }
     void set_attachments(Attachments attachments);
+    /// Sandboxes see this folder as /opt/packages from now on.
+    void set_packages(const fs::path& folder);
     /// The workspace's files and the attached ones.
     workspace::Tree visible_files() const;
 
     /// Throws what would keep code from running.
     void require_sandbox();
     Attempt run(const Job& job, output::Frontend& frontend);
-    workspace::Committed commit(const Attempt& attempt, int cell, const std::string& label);
+    workspace::Committed commit(const Attempt& attempt, int cell, const std::string& label,
+                                const workspace::Workspace::Vet& vet);
     /// Returns the paths whose changes were dropped.
     std::vector<std::string> discard();
     /// Runs one of the guest's own jobs, which changes nothing, and returns its result.
@@ -65,7 +76,10 @@ public:
     static constexpr const char* kExhibitsInGuest = "/bancada/variables/exhibits";
 
 private:
-    nlohmann::json run_job(const nlohmann::json& job, const sandbox::Listener& listener);
+    nlohmann::json run_job(const nlohmann::json& job, const std::vector<sandbox::Grant>& grants,
+                           const sandbox::Listener& listener);
+    void explain_full_memory(Attempt& attempt) const;
+    void refuse_secret_names(const workspace::Changes& changes);
     void withhold_secrets(Attempt& attempt, output::Frontend& frontend);
     bool must_look_at_files();
     void release();
@@ -75,6 +89,7 @@ private:
     Secrets& secrets_;
     const Interrupt& interrupt_;
     sandbox::Mounts mounts_;
+    ino_t packages_inode_ = 0;
     workspace::Workspace workspace_;
     Variables variables_;
     History history_;

@@ -12,21 +12,21 @@ constexpr std::size_t kShownBytes = 4000;
 }  // namespace
 
 model::Progress Commentary::progress() {
-    const auto due = [this] { return std::chrono::steady_clock::now() - last_shown_ >= kRefresh; };
-    return {[this, due](const std::string& status) {
-                // A count that goes up can wait; a new stage cannot.
-                const bool same_stage = status.substr(0, 8) == status_.substr(0, 8);
-                status_ = status;
-                if (status_id_.empty() || !same_stage || due()) show_status("");
-            },
-            [this](const std::string& text) { keep(output::notice(text)); },
-            [this, due](const std::string& text) {
-                if (due()) show_status(shorten(text, kShownBytes));
-            }};
+    return {
+        [this](const std::string& status) { show_progress(status, ""); },
+        [this](const std::string& text) { keep(output::notice(text)); },
+        [this](const std::string& text) { show_progress(status_, shorten(text, kShownBytes)); }};
 }
 
-void Commentary::show_status(const std::string& detail) {
+void Commentary::show_progress(const std::string& status, const std::string& detail) {
     const bool first = status_id_.empty();
+    // A count that goes up can wait; a new stage cannot.
+    const bool same_stage = !first && status.substr(0, 8) == status_.substr(0, 8);
+    if (same_stage && (std::chrono::steady_clock::now() - last_shown_ < kRefresh ||
+                       (status == status_ && detail == detail_)))
+        return;
+    status_ = status;
+    detail_ = detail;
     if (first) status_id_ = random_hex(8);
     auto display = output::aside("progress", status_, detail);
     display.id = status_id_;
@@ -41,7 +41,13 @@ void Commentary::keep(output::Display display) {
 }
 
 void Commentary::start_over(const output::Display& instead) {
-    kept_.back() = instead;
+    *std::ranges::find_if(kept_.rbegin(), kept_.rend(), [](const output::Display& kept) {
+        return kept.metadata.value("tags", nlohmann::json())[0] == "bancada-code";
+    }) = instead;
+    clear_output();
+}
+
+void Commentary::clear_output() {
     frontend_.clear(true);
     for (const auto& display : kept_) frontend_.display(display);
 }

@@ -9,7 +9,7 @@
 namespace bancada::cell {
 namespace {
 
-constexpr std::int64_t kFormatVersion = 1;
+constexpr std::int64_t kFormatVersion = 2;
 
 template <typename Node>
 std::string one_line(const Node& node) {
@@ -60,15 +60,23 @@ LockEntry read_entry(toml::node& node, const fs::path& file) {
 
 }  // namespace
 
-std::string format_lock(const std::vector<LockEntry>& entries) {
+std::string format_lock(const LockContent& content) {
+    // Version 2 only if it is needed, so that a colleague with an older bancada can still replay.
     std::string out = fmt::format(
         "# The code that each prose cell became. Commit this file with the notebooks.\n"
         "version = {}\n",
-        kFormatVersion);
+        content.packages.empty() ? 1 : kFormatVersion);
+    for (const auto& [manager, pins] : content.packages) {
+        out += "\n[packages." + name_of(manager) + "]\n";
+        for (const auto& [name, version] : pins) {
+            out += fmt::format("{} = {}\n", one_line(toml::value(name)),
+                               one_line(toml::value(version)));
+        }
+    }
     const auto field = [&](const char* name, const std::string& value) {
         if (!value.empty()) out += fmt::format("{} = {}\n", name, one_line(toml::value(value)));
     };
-    for (const auto& entry : entries) {
+    for (const auto& entry : content.entries) {
         out += "\n[[cell]]\ntext = " + block(entry.text) + "\n";
         field("written_by", entry.written_by);
         field("language", tag_of(entry.code.language));
@@ -84,7 +92,7 @@ std::string format_lock(const std::vector<LockEntry>& entries) {
     return out;
 }
 
-std::vector<LockEntry> parse_lock(std::string_view text, const fs::path& file) {
+LockContent parse_lock(std::string_view text, const fs::path& file) {
     toml::table table;
     try {
         table = toml::parse(text);
@@ -94,42 +102,72 @@ std::vector<LockEntry> parse_lock(std::string_view text, const fs::path& file) {
     if (table["version"].value_or(kFormatVersion) > kFormatVersion) {
         throw Error("LockError", file.string() + " is from a newer bancada. Upgrade to use it.");
     }
-    std::vector<LockEntry> entries;
+    LockContent content;
     if (auto* cells = table["cell"].as_array()) {
-        for (auto& node : *cells) entries.push_back(read_entry(node, file));
+        for (auto& node : *cells) content.entries.push_back(read_entry(node, file));
     }
-    return entries;
+    for (const auto manager : packages::kManagers) {
+        if (const auto* pins = table["packages"][name_of(manager)].as_table()) {
+            for (const auto& [name, version] : *pins)
+                content.packages[manager][std::string(name)] = version.value_or("?");
+        }
+    }
+    return content;
 }
 
 void Lock::reload() {
-    std::string content = fs::exists(file_) ? read_file(file_) : "";
-    if (content == content_) return;
-    entries_ = parse_lock(content, file_);
-    content_ = std::move(content);
+    std::string text = fs::exists(file_) ? read_file(file_) : "";
+    if (text == text_) return;
+    content_ = parse_lock(text, file_);
+    text_ = std::move(text);
 }
 
 std::vector<LockEntry> Lock::find(const std::string& text) {
     reload();
     std::vector<LockEntry> found;
-    std::ranges::copy_if(entries_, std::back_inserter(found),
+    std::ranges::copy_if(content_.entries, std::back_inserter(found),
                          [&](const LockEntry& entry) { return entry.text == text; });
     return found;
 }
 
-void Lock::put(const LockEntry& entry) {
+std::map<packages::Manager, packages::Pins> Lock::packages() {
+    try {
+        reload();
+    } catch (const Error&) {
+        // Literal code must run beside a lock that is damaged, unless it needs what the lock holds.
+        if (read_file(file_).find("[packages.") != std::string::npos) throw;
+        return {};
+    }
+    return content_.packages;
+}
+
+void Lock::change(const std::function<void(LockContent&)>& edit) {
     const Fd held = lock_path(file_.parent_path());
     reload();
-    auto entries = entries_;
-    const auto same = std::ranges::find_if(entries, [&](const LockEntry& other) {
-        return other.text == entry.text && other.place == entry.place;
+    LockContent changed = content_;
+    edit(changed);
+    const std::string text = format_lock(changed);
+    parse_lock(text, file_);  // text that is not UTF-8 must not spoil the file
+    replace_file(file_, text);
+}
+
+void Lock::put(const LockEntry& entry) {
+    change([&](LockContent& content) {
+        auto& entries = content.entries;
+        const auto same = std::ranges::find_if(entries, [&](const LockEntry& other) {
+            return other.text == entry.text && other.place == entry.place;
+        });
+        (same == entries.end() ? entries.emplace_back() : *same) = entry;
+        // Sorted, so that two people's additions land in different parts of the file.
+        std::ranges::stable_sort(entries, {}, &LockEntry::text);
     });
-    (same == entries.end() ? entries.emplace_back() : *same) = entry;
-    // Sorted, so that two people's additions land in different parts of the file.
-    std::ranges::stable_sort(entries, {}, &LockEntry::text);
-    std::string content = format_lock(entries);
-    entries_ = parse_lock(content, file_);  // text that is not UTF-8 must not spoil the file
-    content_ = std::move(content);
-    replace_file(file_, content_);
+}
+
+void Lock::put_packages(packages::Manager manager, const packages::Pins& pins) {
+    change([&](LockContent& content) {
+        content.packages[manager] = pins;
+        if (pins.empty()) content.packages.erase(manager);
+    });
 }
 
 }  // namespace bancada::cell

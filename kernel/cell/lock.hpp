@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "base/files.hpp"
+#include "kernel/packages/specs.hpp"
 #include "kernel/settings/language.hpp"
 
 namespace bancada::cell {
@@ -27,10 +29,15 @@ struct LockEntry {
     std::vector<std::string> needs{};  ///< Variables of earlier cells that the code used.
 };
 
-std::string format_lock(const std::vector<LockEntry>& entries);
-std::vector<LockEntry> parse_lock(std::string_view text, const fs::path& file);
+struct LockContent {
+    std::vector<LockEntry> entries;
+    std::map<packages::Manager, packages::Pins> packages{};
+};
 
-/// bancada.lock: the code that each prose cell became.
+std::string format_lock(const LockContent& content);
+LockContent parse_lock(std::string_view text, const fs::path& file);
+
+/// bancada.lock: the code that each prose cell became, and the versions of the folder's packages.
 class Lock {
 public:
     explicit Lock(fs::path file) : file_(std::move(file)) {}
@@ -39,13 +46,17 @@ public:
     std::vector<LockEntry> find(const std::string& text);
     /// Replaces the entry with the same text and place, or adds one. Other kernels' entries stay.
     void put(const LockEntry& entry);
+    /// Only the managers that have any.
+    std::map<packages::Manager, packages::Pins> packages();
+    void put_packages(packages::Manager manager, const packages::Pins& pins);
 
 private:
     void reload();
+    void change(const std::function<void(LockContent&)>& edit);
 
     fs::path file_;
-    std::string content_;
-    std::vector<LockEntry> entries_;
+    std::string text_;
+    LockContent content_;
 };
 
 }  // namespace bancada::cell

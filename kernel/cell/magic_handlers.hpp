@@ -8,6 +8,9 @@ namespace bancada::cell {
 /// Shows a line of text, as a magic that has succeeded.
 Outcome say(const Call& call, const std::string& text);
 
+// audit_magic.cpp
+Outcome audit(const Call& call, const MagicCall& magic);
+
 // code_magics.cpp
 Outcome choose_model(const Call& call, const MagicCall& magic);
 Outcome show_code(const Call& call, const MagicCall& magic);
@@ -24,6 +27,12 @@ Outcome export_files(const Call& call, const MagicCall& magic);
 Outcome show_history(const Call& call, const MagicCall& magic);
 Outcome show_diff(const Call& call, const MagicCall& magic);
 Outcome undo(const Call& call, const MagicCall& magic);
+
+// network_magic.cpp
+Outcome allow(const Call& call, const MagicCall& magic);
+
+// package_magics.cpp
+Outcome install(const Call& call, const MagicCall& magic);
 
 // secret_magic.cpp
 Outcome manage_secrets(const Call& call, const MagicCall& magic);

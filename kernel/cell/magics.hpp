@@ -19,6 +19,7 @@ struct Magic {
     Outcome (*run)(const Call&, const MagicCall&) = nullptr;  ///< None for a cell magic.
     std::size_t least = 0, most = 0;                          ///< How many arguments.
     bool takes_body = false;
+    bool reads_own_options = false;  ///< They are given to it among its arguments.
 };
 
 std::span<const Magic> magics();

@@ -37,7 +37,7 @@ void collect(const fs::path& folder, const std::string& prefix, const Mentions& 
 Mentions::Mentions(std::string_view text, bool shell)
     : text_(" " + lower(text) + "  "), shell_(shell) {}
 
-bool Mentions::names(const std::string& path) const {
+bool Mentions::names(const std::string& path, bool bare) const {
     const std::string name = lower(path);
     for (auto at = text_.find(name, 1); at != std::string::npos; at = text_.find(name, at + 1)) {
         auto before = std::string_view(text_).substr(0, at);
@@ -51,8 +51,7 @@ bool Mentions::names(const std::string& path) const {
                            !(after[0] == '.' && continues_name(after[1]));
         const bool quoted = before.back() == after[0] &&
                             std::string_view("\"'`").find(after[0]) != std::string_view::npos;
-        if (whole && (shell_ || quoted || name.find_first_of("./") != std::string::npos))
-            return true;
+        if (whole && (bare || quoted || name.find_first_of("./") != std::string::npos)) return true;
     }
     return false;
 }

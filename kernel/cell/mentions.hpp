@@ -15,10 +15,14 @@ public:
     explicit Mentions(std::string_view text, bool shell = false);
 
     /// Whether `path` stands in the text as a whole name, in any ASCII letter case.
-    bool names(const std::string& path) const;
+    bool names(const std::string& path) const { return names(path, shell_); }
+    /// The same, but a bare word counts too.
+    bool names_word(const std::string& path) const { return names(path, true); }
     bool names_something_in(const std::string& folder) const;
 
 private:
+    bool names(const std::string& path, bool bare) const;
+
     std::string text_;
     bool shell_;
 };

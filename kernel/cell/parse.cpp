@@ -36,8 +36,8 @@ Cell parse_cell_magic(const Magic& magic, const std::vector<std::string>& words,
         const std::string option = words[i].substr(0, equals);
         if (!option.starts_with("--")) misuse(magic, "Start the cell's content on the next line.");
         require_option(magic, option);
-        if (option == "--keep") {
-            cell.keep = true;
+        if (option == "--keep" || option == "--clean") {
+            (option == "--keep" ? cell.keep : cell.clean) = true;
             continue;
         }
         if (equals == std::string::npos && i + 1 == words.size()) {
@@ -54,6 +54,8 @@ Cell parse_cell_magic(const Magic& magic, const std::vector<std::string>& words,
             if (!cell.language) misuse(magic, "--lang is python, node or bash, not " + value + ".");
         }
     }
+    if (cell.keep && cell.clean)
+        misuse(magic, "--clean keeps nothing, so it cannot go with --keep.");
     if (!cell.literal) cell.body = trim(cell.body);
     if (!cell.literal && cell.body.empty()) misuse(magic, "Write the request on the next line.");
     return cell;
@@ -62,7 +64,7 @@ Cell parse_cell_magic(const Magic& magic, const std::vector<std::string>& words,
 MagicCall parse_line_magic(const Magic& magic, const std::vector<std::string>& words) {
     MagicCall call{words[0]};
     for (std::size_t i = 1; i < words.size(); ++i) {
-        if (words[i].starts_with("--")) {
+        if (words[i].starts_with("--") && !magic.reads_own_options) {
             require_option(magic, words[i]);
             call.flags.insert(words[i]);
         } else {

@@ -16,6 +16,7 @@ struct Cell {
     std::optional<Language> language{};  ///< Always set for literal code.
     std::string model{};
     bool keep = false;
+    bool clean = false;
     std::vector<std::string> secrets{};  ///< Granted to it.
 };
 

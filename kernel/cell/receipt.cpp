@@ -31,6 +31,15 @@ void Receipt::add(const model::Usage& more) {
                                                   : std::nullopt;
 }
 
+void Receipt::add(const sandbox::Traffic& more, const output::Mask& mask) {
+    for (const auto& [host, bytes] : more.reached) {
+        auto& total = hosts[mask.apply(host)];
+        total.sent += bytes.sent;
+        total.received += bytes.received;
+    }
+    for (const auto& [grant, name] : more.blocked) blocked.insert(mask.apply(grant));
+}
+
 output::Display Receipt::display() const {
     const double seconds =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
@@ -58,7 +67,15 @@ output::Display Receipt::display() const {
     if (changed.empty() && removed.empty()) {
         parts.emplace_back(failed ? "files and variables unchanged" : "no files changed");
     }
-    parts.emplace_back("no network");
+    std::vector<std::string> reached;
+    json traffic = json::array();
+    for (const auto& [host, bytes] : hosts) {
+        reached.push_back(fmt::format("{} ({} out, {} in)", host, human_size(bytes.sent),
+                                      human_size(bytes.received)));
+        traffic.push_back({{"host", host}, {"sent", bytes.sent}, {"received", bytes.received}});
+    }
+    parts.push_back(reached.empty() ? "no network" : "reached " + listed(reached, 3));
+    add_files("blocked ", {blocked.begin(), blocked.end()});
 
     auto line = output::aside("receipt", fmt::format("{}", fmt::join(parts, " · ")));
     line.metadata["bancada"] = {
@@ -75,7 +92,8 @@ output::Display Receipt::display() const {
           {"changed", first_of(changed)},
           {"removed", first_of(removed)},
           {"discarded", first_of(discarded)}}},
-        {"hosts", json::array()}};
+        {"hosts", std::move(traffic)},
+        {"blocked", blocked}};
     return line;
 }
 

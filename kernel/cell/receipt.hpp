@@ -4,6 +4,8 @@
 
 #include "kernel/model/chat.hpp"
 #include "kernel/output/frontend.hpp"
+#include "kernel/output/mask.hpp"
+#include "sandbox/proxy.hpp"
 
 namespace bancada::cell {
 
@@ -15,10 +17,14 @@ struct Receipt {
     int attempts = 0;
     model::Usage usage{0, 0, 0.0};
     bool failed = false;
+    std::map<std::string, sandbox::Traffic::Bytes> hosts{};
+    std::set<std::string> blocked{};
     std::vector<std::string> imported{}, changed{}, removed{}, discarded{};
     std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
 
     void add(const model::Usage& more);
+    /// Code chooses the names, so they are masked.
+    void add(const sandbox::Traffic& more, const output::Mask& mask);
     /// One line, with the same data in its metadata under `bancada`.
     output::Display display() const;
 };

@@ -7,6 +7,7 @@
 #include "kernel/cell/trail.hpp"
 #include "kernel/model/models.hpp"
 #include "kernel/model/prompt.hpp"
+#include "kernel/packages/layers.hpp"
 
 namespace bancada::cell {
 
@@ -29,6 +30,9 @@ struct Session {
     workspace::KeySafe keys;
     Secrets secrets;
     Bench bench;
+    std::vector<sandbox::Grant> grants;
+    packages::Chores chores;
+    packages::Layers layers;
     Tables tables;
     model::Models models;
     std::string model;

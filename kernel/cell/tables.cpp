@@ -5,6 +5,12 @@ namespace {
 
 constexpr std::size_t kMaxNamed = 10, kMaxNewest = 4;
 
+bool can_outline(const std::string& path) {
+    const fs::path name = fs::path(lower(path)).filename();
+    return name == "makefile" || name == "package.json" || name.extension() == ".py" ||
+           name.extension() == ".js" || name.extension() == ".mjs" || name.extension() == ".cjs";
+}
+
 }  // namespace
 
 bool Tables::is_table(const std::string& path) {
@@ -25,13 +31,15 @@ std::vector<nlohmann::json> Tables::describe(Bench& bench, const std::vector<std
     std::ranges::copy_if(paths, std::back_inserter(unknown),
                          [&](const auto& path) { return !known_.contains(path); });
     if (!unknown.empty()) {
+        std::vector<std::string> sources;
+        std::ranges::copy_if(unknown, std::back_inserter(sources), can_outline);
         nlohmann::json found;
         try {
-            found = bench.inspect({{"type", "describe"}, {"paths", unknown}});
+            found = bench.inspect({{"type", "describe"}, {"paths", unknown}, {"sources", sources}});
         } catch (const Error& error) {
             // A file that crashes or stalls its reader must not block every later cell.
             const std::string_view cause = error.name();
-            if (cause != "SandboxDied" && cause != "TimeLimit") throw;
+            if (cause != "SandboxDied" && !cause.ends_with("Limit")) throw;
         }
         for (std::size_t i = 0; i < unknown.size(); ++i) {
             nlohmann::json summary = i < found.size() ? found.at(i) : nlohmann::json::object();
@@ -51,8 +59,12 @@ std::vector<nlohmann::json> Tables::relevant(Bench& bench, const Mentions& menti
     const workspace::Tree tree = bench.visible_files();
     std::vector<std::string> named, others;
     for (const auto& [path, entry] : tree) {
-        if (entry.kind != workspace::Kind::File || !is_table(path)) continue;
-        (mentions.names(path) ? named : others).push_back(path);
+        if (entry.kind != workspace::Kind::File) continue;
+        if (can_outline(path)) {
+            if (mentions.names_word(path)) named.push_back(path);
+        } else if (is_table(path)) {
+            (mentions.names(path) ? named : others).push_back(path);
+        }
     }
     std::ranges::stable_sort(others, std::greater(),
                              [&](const auto& path) { return tree.at(path).modified_ns; });

@@ -14,7 +14,8 @@ public:
 
     /// A summary for each path: `name`, `kind`, and, if it could be read, `columns` and `preview`.
     std::vector<nlohmann::json> describe(Bench& bench, const std::vector<std::string>& paths);
-    /// Summaries of the tables that the text names or, if it names none, of the newest.
+    /// Summaries of the tables and source files that the text names or, if none, of the newest
+    /// tables.
     std::vector<nlohmann::json> relevant(Bench& bench, const Mentions& mentions);
 
 private:

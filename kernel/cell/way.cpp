@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "kernel/cell/commentary.hpp"
+#include "kernel/cell/context.hpp"
+#include "kernel/cell/diagnosis.hpp"
 #include "kernel/cell/receipt.hpp"
 #include "kernel/cell/show_files.hpp"
+#include "kernel/cell/supplies.hpp"
 #include "kernel/model/code_block.hpp"
 #include "kernel/output/views.hpp"
 
@@ -23,12 +25,14 @@ public:
           visit_(visit),
           regenerate_(regenerate),
           mentions_(cell.body, cell.literal && cell.language == Language::Bash),
-          commentary_(call.frontend) {}
+          commentary_(call.frontend),
+          supplies_(call, commentary_) {}
 
     std::optional<output::Failure> follow() {
         try {
             secrets_ = session_.secrets.grant(cell_.secrets);
             import_named_files();
+            find_packages();
             if (cell_.literal) {
                 run({cell_.language.value_or(Language::Python), cell_.body});
             } else if (const auto entry = regenerate_ ? std::nullopt : lock_hit()) {
@@ -37,7 +41,9 @@ public:
                 write_run_and_repair();
             }
             if (code_) commit_or_discard();
-            if (code_ && !attempt_.failure && !receipt_.model.empty()) lock(*code_);
+            if (code_ && !receipt_.model.empty() &&
+                (!attempt_.failure || check_failed(*code_, attempt_)))
+                lock(*code_);
             if (attempt_.failure) call_.frontend.error(*attempt_.failure);
         } catch (const std::exception&) {
             commentary_.abandon();
@@ -55,6 +61,10 @@ private:
                          session_.bench.attachments(), session_.interrupt);
     }
 
+    void find_packages() {
+        layers_ = cell_.clean ? supplies_.from_manifests(mentions_) : supplies_.from_lock();
+    }
+
     std::optional<LockEntry> lock_hit() {
         const auto entries = session_.lock.find(cell_.text);
         if (entries.empty()) return std::nullopt;
@@ -70,30 +80,19 @@ private:
         receipt_.written_by = entry.written_by;
         commentary_.keep(output::code_view(entry.code, "Code, from bancada.lock"));
         run(entry.code);
-        if (attempt_.failure && attempt_.code_at_fault) {
+        if (attempt_.failure && worth_repairing(entry.code)) {
+            attempt_.failure->traceback = attempt_.failure->lines();
             attempt_.failure->traceback.emplace_back(
                 "\nThis code was replayed from bancada.lock. Run the cells that it builds on, "
                 "edit the cell, or run %regenerate.");
         }
     }
 
-    model::Context describe_workspace(const std::string& model) {
-        model::Context context{cell_.body, cell_.language, session_.earlier,
-                               session_.tables.relevant(session_.bench, mentions_),
-                               session_.bench.variables().summaries()};
-        context.secrets = cell_.secrets;
-        context.share_values = model::is_local(model);
-        std::erase_if(context.tables, [](auto& table) { return !table.contains("kind"); });
-        for (const auto& [path, entry] : session_.bench.visible_files()) {
-            const auto is_this = [&path](auto& table) { return table.at("name") == path; };
-            if (entry.kind == workspace::Kind::Folder ||
-                std::ranges::any_of(context.tables, is_this)) {
-                continue;
-            }
-            context.files.insert(
-                mentions_.names(path) ? context.files.begin() : context.files.end(), path);
-        }
-        return context;
+    /// A blocked host needs a grant, and a failing test is the answer: new code would only hide
+    /// them.
+    bool worth_repairing(const Code& code) const {
+        return attempt_.code_at_fault && attempt_.traffic.blocked.empty() &&
+               !check_failed(code, attempt_);
     }
 
     void write_run_and_repair() {
@@ -104,17 +103,17 @@ private:
         }
         const std::string model = cell_.model.empty() ? session_.model : cell_.model;
         session_.models.check(model);
-        const model::Context context = describe_workspace(model);
+        const model::Context context = describe_workspace(session_, cell_, mentions_, model);
         session_.bench.require_sandbox();  // before a model is paid for code that cannot run
         model::Conversation conversation = model::first_prompt(context);
         while (const auto code = ask(model, conversation)) {
             commentary_.keep(output::code_view(*code, "Code, by " + receipt_.model));
             run(*code);
-            if (!attempt_.failure || !attempt_.code_at_fault || receipt_.attempts == kMaxAttempts) {
+            if (!attempt_.failure || !worth_repairing(*code) || receipt_.attempts == kMaxAttempts) {
                 return;
             }
             const output::Failure failure = *attempt_.failure;
-            session_.bench.discard();
+            changed_at_first_ = changed_at_first_.value_or(session_.bench.discard());
             commentary_.start_over(output::code_view(
                 *code, fmt::format("Attempt {} failed with {}: {}", receipt_.attempts, failure.name,
                                    shorten(split(failure.message, '\n')[0], 120))));
@@ -150,17 +149,52 @@ private:
     void run(const Code& code) {
         code_ = code;
         receipt_.language = tag_of(code.language);
-        attempt_ = session_.bench.run(
-            {code, call_.request.number, !cell_.literal, cell_.keep, secrets_}, call_.frontend);
+        for (std::set<std::string> offered;;) {
+            attempt_ = session_.bench.run({code, call_.request.number, !cell_.literal, cell_.keep,
+                                           cell_.clean, secrets_, session_.grants, layers_},
+                                          call_.frontend);
+            receipt_.add(attempt_.traffic, session_.secrets.mask());
+            const auto order =
+                attempt_.failure ? missing_package(code, *attempt_.failure) : std::nullopt;
+            if (!order || !offered.insert(order->specs[0]).second) break;
+            if (cell_.literal || !supplies_.offer(*order)) {
+                commentary_.keep(output::notice(
+                    order->specs[0] + " is not installed. If that is the package you want, run: " +
+                    magic_for(*order)));
+                break;
+            }
+            session_.bench.discard();
+            commentary_.clear_output();
+            find_packages();
+        }
+        if (const auto text = explain_blocked(code, attempt_.traffic); !text.empty()) {
+            call_.frontend.display(output::notice(session_.secrets.mask().apply(text)));
+        }
+    }
+
+    /// A repair may not make a check pass by editing what the first attempt left alone.
+    void refuse_meddling(const workspace::Changes& changes) {
+        if (!changed_at_first_ || !code_ || !runs_checks(*code_)) return;
+        for (const auto& [path, entry] : changes) {
+            const auto before = workspace::entry_at(session_.bench.workspace().tree(), path);
+            if (!before || before == entry || !is_source(path) ||
+                std::ranges::count(*changed_at_first_, path) > 0)
+                continue;
+            throw Error("ModelError", "To get past an error, the model changed " + path +
+                                          ". That was discarded, so do not rely on the results "
+                                          "above. If you want it changed, say so in the cell.");
+        }
     }
 
     void commit_or_discard() {
-        if (attempt_.failure && (!cell_.keep || session_.interrupt.requested())) {
+        if (cell_.clean || (attempt_.failure && (!cell_.keep || session_.interrupt.requested()))) {
             receipt_.failed = true;
             receipt_.discarded = session_.bench.discard();
             return;
         }
-        const auto committed = session_.bench.commit(attempt_, call_.request.number, cell_.text);
+        const auto committed =
+            session_.bench.commit(attempt_, call_.request.number, cell_.text,
+                                  [&](const auto& changes) { refuse_meddling(changes); });
         receipt_.changed = committed.changed;
         receipt_.removed = committed.removed;
         show_commit(call_, committed);
@@ -177,7 +211,7 @@ private:
     }
 
     void remember() {
-        if (code_ && !attempt_.failure && call_.request.from_user) {
+        if (code_ && !attempt_.failure && !cell_.clean && call_.request.from_user) {
             auto& earlier = session_.earlier;
             const std::string words = cell_.literal ? "" : cell_.body;
             std::erase_if(earlier, [&](auto& turn) { return turn.code.source == code_->source; });
@@ -196,6 +230,10 @@ private:
     bool regenerate_;
     Mentions mentions_;
     Commentary commentary_;
+    Supplies supplies_;
+    LayerNames layers_;
+    /// What the first attempt changed, once there is a second.
+    std::optional<std::vector<std::string>> changed_at_first_;
     workspace::Vault::Values secrets_;
     Receipt receipt_;
     std::optional<Code> code_;

@@ -1,34 +1,15 @@
 #include "kernel/model/http.hpp"
 
 #include <cpr/session.h>
-#include <curl/curl.h>
 
+#include "base/curl.hpp"
 #include "base/files.hpp"
-#include "base/text.hpp"
 #include "kernel/settings/settings.hpp"
 
 namespace bancada::model {
 namespace {
 
 constexpr std::size_t kMaxKeptBody = 4 * MiB;
-
-/// cpr's own Get and Post look for a reason to stop only once a second.
-CURLcode perform(CURL* handle, const Interrupt& interrupt) {
-    const std::unique_ptr<CURLM, CURLMcode (*)(CURLM*)> multi(curl_multi_init(),
-                                                              curl_multi_cleanup);
-    curl_multi_add_handle(multi.get(), handle);
-    int running = 1;
-    while (curl_multi_perform(multi.get(), &running) == CURLM_OK && running > 0 &&
-           !interrupt.requested()) {
-        curl_waitfd stop{interrupt.fd(), CURL_WAIT_POLLIN, 0};
-        curl_multi_poll(multi.get(), &stop, 1, 1000, nullptr);
-    }
-    int left = 0;
-    const CURLMsg* done = curl_multi_info_read(multi.get(), &left);
-    const CURLcode code = done ? done->data.result : CURLE_ABORTED_BY_CALLBACK;
-    curl_multi_remove_handle(multi.get(), handle);
-    return code;
-}
 
 }  // namespace
 
@@ -66,13 +47,16 @@ HttpResponse send(const HttpRequest& request, const Interrupt& interrupt, const 
         curl_easy_setopt(handle, CURLOPT_UNIX_SOCKET_PATH, request.unix_socket.c_str());
         curl_easy_setopt(handle, CURLOPT_NOPROXY, "*");
     }
-    if (const auto bundle = environment("SSL_CERT_FILE"); !bundle.empty()) {
+    if (const auto bundle = certificate_file(); !bundle.empty()) {
         curl_easy_setopt(handle, CURLOPT_CAINFO, bundle.c_str());
     }
     curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
     curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L);  // do not wait for a name lookup
 
-    const CURLcode code = perform(handle, interrupt);
+    const std::unique_ptr<CURLM, CURLMcode (*)(CURLM*)> multi(curl_multi_init(),
+                                                              curl_multi_cleanup);
+    const CURLcode code = perform(multi.get(), handle, interrupt);
+    curl_multi_remove_handle(multi.get(), handle);
     interrupt.throw_if_requested();
     if (sink_failure) std::rethrow_exception(sink_failure);
     if (code != CURLE_OK) response.failure = curl_easy_strerror(code);

@@ -46,7 +46,10 @@ std::string columns_of(const json& summary, bool with_examples, std::size_t budg
 
 /// Names, types and counts. Values are added in this one place, and only if they may be shared.
 std::string describe(const json& summary, bool share_values, std::size_t budget) {
-    std::string text = shorten(summary.value("kind", ""), 200);
+    std::string text = shorten(summary.value("kind", ""), 1000);
+    if (const auto source = summary.value("source", ""); share_values && !source.empty()) {
+        return text + "\n" + shorten(source, budget);
+    }
     if (const auto value = summary.value("value", ""); share_values && !value.empty()) {
         text += " = " + shorten(value, 100);
     }
@@ -75,7 +78,9 @@ std::string request_text(const Context& context) {
          {"tables", describe_all(context.tables, context.share_values, kTableBytes)},
          {"variables", describe_all(context.variables, context.share_values, kVariableBytes)},
          {"files", listed(context.files, kMaxFiles)},
-         {"secrets", listed(context.secrets, kMaxFiles)}});
+         {"secrets", listed(context.secrets, kMaxFiles)},
+         {"hosts", listed(context.hosts, kMaxFiles)},
+         {"packages", listed(context.packages, kMaxFiles)}});
 }
 
 void add_examples(Conversation& conversation) {

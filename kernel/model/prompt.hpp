@@ -23,6 +23,7 @@ struct Context {
     std::vector<nlohmann::json> variables{};  ///< Likewise.
     std::vector<std::string> files{};
     std::vector<std::string> secrets{};  ///< The names of those granted to the cell.
+    std::vector<std::string> hosts{}, packages{};
     bool share_values = false;
 };
 

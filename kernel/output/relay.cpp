@@ -106,8 +106,8 @@ void Relay::show(json frame) {
 
 void Relay::finish() {
     for (Channel& channel : channels_) {
-        channel.pending +=
-            channel.masker.feed(channel.over <= kTailBytes ? channel.tail : "", true);
+        // At a cut, what the masker holds back may be the start of a secret, and stays back.
+        if (channel.over <= kTailBytes) channel.pending += channel.masker.feed(channel.tail, true);
     }
     flush(true);
     for (const Channel& channel : channels_) {

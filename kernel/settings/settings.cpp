@@ -12,6 +12,7 @@ namespace bancada {
 namespace {
 
 constexpr std::int64_t kFormatVersion = 1;
+constexpr std::int64_t kMega = 1'000'000, kGiga = 1'000'000'000;
 
 fs::path xdg_folder(const std::string& variable, const char* under_home) {
     const fs::path home = environment("HOME", "/");
@@ -55,6 +56,39 @@ public:
             reject(name, value, fmt::format("a whole number from {} to {}", least, most));
         }
         return parsed;
+    }
+
+    /// A setting in megabytes.
+    std::uint64_t bytes(const std::string& name, std::uint64_t fallback, std::int64_t least = 1) {
+        return number(name, fallback / kMega, least, kGiga) * kMega;
+    }
+
+    /// The first is the default.
+    std::string choice(const std::string& name, const std::vector<std::string>& choices) {
+        std::string value = lower(text(name, choices[0]));
+        if (std::ranges::count(choices, value) == 0)
+            reject(name, value, "one of " + listed(choices));
+        return value;
+    }
+
+    /// An array in the file, or words between commas or spaces.
+    std::vector<sandbox::Grant> hosts(const std::string& name) {
+        std::string value = text(name, "");
+        if (const auto* list = table_[name].as_array();
+            list && environment(variable(name)).empty()) {
+            value.clear();
+            for (const auto& host : *list) value += host.value_or(std::string("?")) + " ";
+        }
+        std::ranges::replace(value, ',', ' ');
+        std::vector<sandbox::Grant> grants;
+        for (const auto word : split(value, ' ')) {
+            try {
+                if (!word.empty()) grants.push_back(sandbox::parse_grant(std::string(word)));
+            } catch (const Error&) {
+                reject(name, value, "a list of hosts, such as api.example.com");
+            }
+        }
+        return grants;
     }
 
     bool flag(const std::string& name, bool fallback) {
@@ -104,7 +138,6 @@ Settings load_settings() {
     const fs::path config =
         home.empty() ? xdg_folder("XDG_CONFIG_HOME", ".config") : fs::path(home);
     const fs::path data = home.empty() ? xdg_folder("XDG_DATA_HOME", ".local/share") : config;
-    constexpr std::int64_t kMega = 1'000'000, kGiga = 1'000'000'000;
 
     Source source(config / "config.toml");
     Settings settings;
@@ -120,13 +153,23 @@ Settings load_settings() {
     settings.llama_server = source.text("llama_server", "");
     settings.frozen = source.flag("frozen", settings.frozen);
     settings.checkpoints = source.flag("checkpoints", settings.checkpoints);
-    settings.time_limit =
-        std::chrono::seconds(source.number("time_limit", settings.time_limit.count(), 1, kMega));
+    sandbox::Limits& limits = settings.limits;
+    limits.time = std::chrono::seconds(source.number("time_limit", limits.time.count(), 1, kMega));
+    limits.processes = source.number("process_limit", limits.processes, 32, kMega);
+    limits.memory_bytes = source.bytes("memory_megabytes", limits.memory_bytes, 300);
+    limits.printed_bytes = source.bytes("output_megabytes", limits.printed_bytes);
+    limits.network_bytes = source.bytes("network_megabytes", limits.network_bytes);
+    settings.package_bytes = source.bytes("package_megabytes", settings.package_bytes);
+    settings.allow = source.hosts("allow");
+    settings.index_hosts = source.hosts("index_hosts");
+    settings.install_missing = source.choice("install_missing", {"ask", "always", "never"});
+    settings.audit_database = fs::absolute(expand_home(source.text(
+        "audit_database",
+        environment("OSV_SCANNER_LOCAL_DB_CACHE_DIRECTORY", settings.cache.parent_path()))));
     settings.pool.size = source.number("pool_size", settings.pool.size, 0, 16);
     settings.pool.shrink_after = std::chrono::seconds(
         source.number("pool_idle_seconds", settings.pool.shrink_after.count(), 1, kMega));
-    settings.quota.bytes =
-        source.number("workspace_megabytes", settings.quota.bytes / kMega, 1, kGiga) * kMega;
+    settings.quota.bytes = source.bytes("workspace_megabytes", settings.quota.bytes);
     settings.quota.files = source.number("workspace_files", settings.quota.files, 1, kGiga);
     source.reject_unknown();
     return settings;

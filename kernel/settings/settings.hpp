@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/files.hpp"
+#include "sandbox/job.hpp"
 #include "sandbox/pool.hpp"
 #include "workspace/key_safe.hpp"
 #include "workspace/quota.hpp"
@@ -21,7 +22,11 @@ struct Settings {
     std::string llama_server;
     bool frozen = false;
     bool checkpoints = true;
-    std::chrono::seconds time_limit{600};
+    sandbox::Limits limits;
+    std::vector<sandbox::Grant> allow, index_hosts;
+    std::string install_missing = "ask";
+    std::uint64_t package_bytes = 30'000'000'000;
+    fs::path audit_database;
     sandbox::PoolPolicy pool;
     workspace::Quota quota;
 };

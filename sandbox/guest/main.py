@@ -1,14 +1,35 @@
-"""The first process of every sandbox: get ready, wait, run one job."""
+"""The first process of a cell's sandbox: get ready, wait, run one job."""
 
+import functools
+import json
 import os
 import sys
 
-from bancada_runner import bash, channel, node, preload, python, settings
+from bancada_runner import (
+    bash,
+    channel,
+    checks,
+    crowding,
+    network,
+    node,
+    packages,
+    preload,
+    python,
+    settings,
+)
 from bancada_runner.channel import Message
+from bancada_runner.outline import outline
 from bancada_tables.compare import compare_files
-from bancada_tables.describe import describe_files
+from bancada_tables.describe import describe_file
 
 LANGUAGES = {"python": python.run, "javascript": node.run, "bash": bash.run}
+
+
+@functools.cache
+def start_services() -> None:
+    """Never before a checkpoint, which is taken after a "wake" and must hold no socket."""
+    settings.add_to_environment(network.listen())
+    crowding.keep_watch()
 
 
 def wait_for_job() -> Message:
@@ -19,25 +40,55 @@ def wait_for_job() -> Message:
             preload.reseed()
             channel.send({"type": "ready"})
         elif message["type"] == "warm":
+            start_services()
             preload.warm_up(until=channel.has_message)
         else:
             return message
 
 
+def run_code(job: Message) -> Message:
+    layers = job.setdefault("layers", {})
+    variables = packages.link(layers)
+    if job["language"] == "python" and packages.replace_a_loaded_library(layers):
+        packages.start_python_again(job)
+    start_services()
+    crowding.limit_to(job["processes"])
+    settings.add_to_environment(
+        variables | network.trust(job.pop("certificates")) | job.pop("secrets", {})
+    )
+    outcome = LANGUAGES[job["language"]](job)
+    if "error" in outcome:
+        crowding.report_if_full()
+    return outcome | {"check_failed": checks.any_failed}
+
+
+def look(job: Message) -> object:
+    """The kernel's own questions about files. They run nothing of the user's."""
+    if job["type"] == "describe":
+        return [
+            outline(path) if path in job["sources"] else describe_file(path)
+            for path in job["paths"]
+        ]
+    if job["type"] == "compare":
+        return compare_files(job["name"], job.get("before"), job.get("after"))
+    from bancada_runner import manifests
+
+    return manifests.read(job["paths"])
+
+
 def main() -> None:
     channel.attach()
-    preload.import_libraries(science=sys.argv.pop() == "science")
-    job = wait_for_job()
-    os.chdir("/workspace")
-    if job["type"] == "describe":
-        outcome: Message = {"result": describe_files(job["paths"])}
-    elif job["type"] == "compare":
-        outcome = {"result": compare_files(job["name"], job.get("before"), job.get("after"))}
+    argument = sys.argv.pop()
+    # A number is the descriptor of a job that needed Python to start again.
+    preload.import_libraries(science=argument == "science", rehearse=not argument.isdigit())
+    if argument.isdigit():
+        with open(int(argument)) as note:
+            job = json.load(note)
     else:
-        settings.add_to_environment(job.pop("secrets", {}))
-        outcome = LANGUAGES[job["language"]](job)
-    channel.send({"type": "done", **outcome})
-    channel.receive()  # the host ends the sandbox
+        job = wait_for_job()
+    os.chdir("/workspace")
+    outcome = run_code(job) if job["type"] == "run" else {"result": look(job)}
+    channel.finish(outcome)
 
 
 main()

@@ -29,6 +29,7 @@ dependencies:
   - python-calamine
   - charset-normalizer
   - jinja2
+  - pyyaml
   - tabulate
   - pillow
   - reportlab

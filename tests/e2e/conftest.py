@@ -5,16 +5,24 @@ import pytest
 
 from client import Kernel
 from loopback import Provider
+from sites import Index
 
 
 @pytest.fixture(scope="session", autouse=True)
 def clean_environment(tmp_path_factory):
-    """No test may use the developer's key, keyring, config or provider."""
-    with pytest.MonkeyPatch.context() as patch:
+    """No test may use the developer's key, keyring, config, provider, proxy or package index."""
+    theirs = ("BANCADA_", "OPENAI_", "DBUS_", "PIP_", "NPM_CONFIG_", "OSV_")
+    with pytest.MonkeyPatch.context() as patch, Index() as empty:
         for name in list(os.environ):
-            if name.startswith(("BANCADA_", "OPENAI_", "DBUS_")) and name != "BANCADA_RUNSC":
+            if (
+                name.upper().startswith(theirs) or name.lower().endswith("_proxy")
+            ) and name != "BANCADA_RUNSC":
                 patch.delenv(name)
         patch.setenv("BANCADA_HOME", str(tmp_path_factory.mktemp("home")))
+        for name, value in (
+            empty.environment | {"PIP_CONFIG_FILE": os.devnull, "NPM_CONFIG_USERCONFIG": os.devnull}
+        ).items():
+            patch.setenv(name, value)
         yield
 
 
@@ -45,6 +53,15 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("BANCADA_HOME", str(folder))
     return folder
+
+
+@pytest.fixture
+def index(monkeypatch):
+    """The package index of the kernels that a test starts."""
+    with Index() as server:
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        yield server
 
 
 @pytest.fixture

@@ -32,7 +32,7 @@ def test_reading_a_large_array_does_not_store_it_again(kernel):
     before = kernel.run(large_blobs).stdout
     kernel.python("b = a; a.sum()")
     assert kernel.run(large_blobs).stdout == before != ""
-    kernel.run("%reset a b")
+    kernel.run("%reset a b\n%history --clear")
     assert kernel.run(large_blobs).stdout == ""
 
 

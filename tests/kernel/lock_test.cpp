@@ -16,7 +16,7 @@ TEST(Lock, AnyTextSurvivesTheFile) {
         std::string text;
         for (const auto& part : *rc::gen::container<std::vector<std::string>>(piece)) text += part;
         const LockEntry entry{text, {Language::Bash, text}, "m", {text, "i", "a", "t"}, {text}};
-        const LockEntry read = parse_lock(format_lock({entry}), "lock").at(0);
+        const LockEntry read = parse_lock(format_lock({{entry}}), "lock").entries.at(0);
         RC_ASSERT(read.text == text);
         RC_ASSERT(read.code.source == text);
         RC_ASSERT(read.place == entry.place);
@@ -29,11 +29,11 @@ TEST(Lock, FormatOneOpensAlsoWithWindowsLineEnds) {
     std::string windows;
     for (const char c : text) windows += c == '\n' ? "\r\n" : std::string(1, c);
     for (const auto& form : {text, windows}) {
-        const LockEntry entry = parse_lock(form, "lock").at(0);
+        const LockEntry entry = parse_lock(form, "lock").entries.at(0);
         EXPECT_EQ(entry.text, "plot it");
         EXPECT_EQ(entry.code.source, "totals.plot.bar()\nprint('done')");
         EXPECT_THAT(entry.needs, ElementsAre("totals"));
-        EXPECT_EQ(format_lock({entry}), text);
+        EXPECT_EQ(format_lock({{entry}}), text);
     }
 }
 
@@ -42,7 +42,7 @@ TEST(Lock, ABrokenFileIsNamedAndLeftAlone) {
     put(scratch / "lock", "version = 1\n<<<<<<< HEAD\n");
     EXPECT_THAT(error_of([&] { Lock(scratch / "lock").put({"a", {}, "m"}); }), HasSubstr("line 2"));
     EXPECT_THAT(read_file(scratch / "lock"), HasSubstr("HEAD"));
-    EXPECT_THAT(error_of([] { parse_lock("version = 2", "lock"); }), HasSubstr("newer"));
+    EXPECT_THAT(error_of([] { parse_lock("version = 3", "lock"); }), HasSubstr("newer"));
 }
 
 TEST(Lock, TwoWritersLoseNothing) {
@@ -54,7 +54,7 @@ TEST(Lock, TwoWritersLoseNothing) {
     std::thread other(write, "a");
     write("b");
     other.join();
-    EXPECT_EQ(parse_lock(read_file(scratch / "lock"), "lock").size(), 40);
+    EXPECT_EQ(parse_lock(read_file(scratch / "lock"), "lock").entries.size(), 40);
 }
 
 /// Runs cells in one kernel. New code is a number that counts up, so replays show as old numbers.

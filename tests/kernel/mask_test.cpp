@@ -41,8 +41,8 @@ TEST(Mask, GivesTheSameTextHoweverItIsCut) {
     const Mask mask = mask_of(kValue);
     EXPECT_TRUE(rc::check([&] {
         std::string text;
-        const auto part =
-            rc::gen::element<std::string>(kValue, to_base64(kValue), "tok_", "t", " ", "\n");
+        const auto part = rc::gen::elementOf(
+            std::vector<std::string>{kValue, to_base64(kValue), "tok_", "t", " ", "\n"});
         for (const auto& each : *rc::gen::container<std::vector<std::string>>(part)) text += each;
         Mask::Stream stream(mask);
         std::string out;

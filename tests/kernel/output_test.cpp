@@ -53,7 +53,7 @@ TEST(Views, TextStaysText) {
     for (const Display& display :
          {notice(hostile), aside("x", hostile, hostile),
           code_view({Language::Python, hostile}, hostile), listing({hostile}, {{hostile}}, hostile),
-          file_card(hostile, 1, "x")}) {
+          file_card(hostile, 1, "x", ""), diff_view(hostile)}) {
         EXPECT_THAT(display.data["text/html"].get<std::string>(),
                     AllOf(Not(HasSubstr("<script")), HasSubstr("{{ 1 }}")));
     }
@@ -73,7 +73,8 @@ TEST(Relay, ACharacterSplitBetweenReadsIsSentWhole) {
     std::vector<std::string> sent;
     Frontend frontend;
     frontend.stream = [&](const char*, const std::string& text) { sent.push_back(text); };
-    Relay relay(frontend);
+    const Mask mask;
+    Relay relay(frontend, mask);
     const auto listener = relay.listener();
     listener.text(sandbox::Stream::Out, "a\xE2\x82");
     listener.tick();

@@ -17,13 +17,13 @@ protected:
         return scratch / name;
     }
 
-    std::string bash(const std::string& code, Policy policy = {}) {
+    std::string bash(const std::string& code, Limits limits = {}) {
         std::string printed;
         Listener listener;
         listener.text = [&](Stream, std::string_view text) { printed += text; };
         const auto container = pool.take(interrupt);
         run_job(*container, {{"type", "run"}, {"language", "bash"}, {"code", code}, {"number", 1}},
-                policy, listener, interrupt);
+                {limits}, listener, interrupt);
         return printed;
     }
 
@@ -48,7 +48,7 @@ TEST_P(Sandbox, AWaitingOneSeesLaterFilesAndNoneSeesAnothersTmp) {
 TEST_P(Sandbox, LimitsEndAJob) {
     EXPECT_THAT(error_of([&] { bash("sleep 60", {std::chrono::seconds(1)}); }),
                 HasSubstr("time limit"));
-    EXPECT_THAT(error_of([&] { bash("yes", {.printed_bytes = MiB}); }), HasSubstr("printed more"));
+    EXPECT_THAT(error_of([&] { bash("yes", {.printed_bytes = MiB}); }), HasSubstr("printed text"));
 }
 
 INSTANTIATE_TEST_SUITE_P(ColdAndRestored, Sandbox, testing::Bool());

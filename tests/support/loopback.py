@@ -10,7 +10,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         self.server.answer(self)
 
-    do_GET = do_POST
+    do_GET = do_HEAD = do_CONNECT = do_POST
 
     def log_message(self, *_):
         pass

@@ -3,6 +3,7 @@
 import json
 import os
 import select
+import socket
 import threading
 from typing import Any
 
@@ -18,6 +19,11 @@ def attach() -> None:
     null = os.open(os.devnull, os.O_RDONLY)
     os.dup2(null, 0)
     os.close(null)
+
+
+def detach() -> None:
+    """Makes it standard input again, for a program that replaces this one."""
+    os.dup2(_FD, 0)
 
 
 def _read(count: int) -> bytes:
@@ -56,6 +62,25 @@ def ask(message: Message) -> Any:
     with _lock:
         send(message)
         return receive()["value"]
+
+
+def connect() -> socket.socket:
+    """A new connection to the kernel's proxy, which comes with the first byte of the answer."""
+    with _lock, socket.socket(socket.AF_UNIX, fileno=os.dup(_FD)) as carrier:
+        carrier.settimeout(None)  # a cell may have set a default
+        send({"type": "connect"})
+        first, passed, _, _ = socket.recv_fds(carrier, 1, 1)
+        _read(int.from_bytes(first + _read(3), "little"))
+    if not passed:
+        raise ConnectionError("too many connections are open")
+    os.set_inheritable(passed[0], False)
+    return socket.socket(socket.AF_UNIX, fileno=passed[0])
+
+
+def finish(outcome: Message) -> None:
+    with _lock:
+        send({"type": "done", **outcome})
+        receive()  # the kernel ends the sandbox
 
 
 def notice(text: str) -> None:

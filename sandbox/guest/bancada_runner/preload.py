@@ -38,12 +38,12 @@ def _keep_freed_memory() -> None:
     mallopt(trim_threshold, 1 << 30)
 
 
-def import_libraries(science: bool) -> None:
+def import_libraries(science: bool, rehearse: bool) -> None:
     matplotlib.use("module://bancada_runner.figures")
     python.prepare()
     for name in SCIENCE if science else ():
         importlib.import_module(name)
-    warm_up(until=lambda: False)
+    warm_up(until=lambda: not rehearse)
     del sys.path[0]  # the runner's own folder
     settings.record_defaults()
     pickling.preloaded.update(sys.modules)

@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 import bancada_tables
-from bancada_runner import channel, figures, ipython, rich, settings, tracebacks
+from bancada_runner import channel, checks, figures, ipython, packages, rich, settings, tracebacks
 from bancada_runner.channel import Message
 from bancada_runner.pickling import names_in, remember_source
 from bancada_runner.variables import Variables
@@ -40,6 +40,7 @@ def _input(prompt: object = "", password: bool = False) -> str:
 
 def prepare() -> None:
     vars(builtins).update(display=rich.display, read_table=bancada_tables.read_table, input=_input)
+    vars(builtins).update(run_tests=checks.run_tests, run_build=checks.run_build)
     vars(getpass)["getpass"] = lambda prompt="Password: ", *_, **__: _input(prompt, password=True)
     bancada_tables.report_with(channel.notice)
     ipython.redirect_display()
@@ -108,6 +109,7 @@ def run(job: Message) -> Message:
     outcome: Message = {}
     try:
         settings.apply(variables.take_settings())
+        packages.add_to_path(job["layers"])
         # Not before: a waiting or describing sandbox must import nothing of the user's.
         sys.path.insert(0, "/workspace")
         _execute(job, filename, variables)

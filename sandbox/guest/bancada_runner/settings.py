@@ -16,6 +16,8 @@ import matplotlib
 import numpy as np
 import pandas as pd
 
+from bancada_runner.packages import is_layer
+
 type Values = dict[str, Any]
 
 
@@ -98,8 +100,12 @@ _AREAS = {
         lambda name, value: name in _for_this_cell or os.environ.update({name: value}),
     ),
     "path": Area(
-        lambda: {"path": [folder for folder in sys.path if folder != "/workspace"]},
-        lambda _, path: setattr(sys, "path", path),
+        lambda: {
+            "path": [
+                folder for folder in sys.path if folder != "/workspace" and not is_layer(folder)
+            ]
+        },
+        lambda _, path: setattr(sys, "path", [*filter(is_layer, sys.path), *path]),
     ),
     "warnings": Area(_warning_filters, _set_warning_filters),
     "random": Area(

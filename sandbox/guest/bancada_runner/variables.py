@@ -17,6 +17,7 @@ from bancada_runner.pickling import Namespace, Pickled
 from bancada_runner.summary import summarise
 
 _SETTINGS = "(settings)"
+_WORTH_A_SECOND_LOOK = 200_000
 # These hand out the whole namespace, where a variable that is not loaded would show as a blank.
 _SEE_EVERYTHING = {"globals", "locals", "vars", "dir", "__dict__", "f_globals"}
 _OVERWRITE = {
@@ -193,12 +194,23 @@ class Variables:
         key = self._keys.get(pickled.names[0])
         if (
             key
-            and key.group.stream == pickled.stream
             and key.group.blobs[1:] == buffers
             and len(key.group.keys) == len(pickled.names)
+            and _is_same(key.group, pickled.stream)
         ):
             return []
         return [blobs.write(pickled.stream), *buffers]
+
+
+def _is_same(group: _Group, stream: bytes) -> bool:
+    """A value that was only loaded can pickle to other bytes, which would look like a change."""
+    if group.stream is None or group.stream == stream or len(stream) > _WORTH_A_SECOND_LOOK:
+        return group.stream == stream
+    try:
+        values = pickle.loads(group.stream, buffers=map(blobs.map_buffer, group.blobs[1:]))
+        return Pickled(values, pickling.shared_arrays(values)).stream == stream
+    except Exception:
+        return False
 
 
 def _is_leftover(value: object) -> bool:

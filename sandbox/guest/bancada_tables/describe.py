@@ -58,12 +58,9 @@ def _describe_file(path: Path) -> dict[str, Any]:
     return {"kind": kind, "preview": preview, **describe_columns(frame, count_missing=not sampled)}
 
 
-def describe_files(paths: list[str]) -> list[dict[str, Any]]:
+def describe_file(path: str) -> dict[str, Any]:
     """An empty summary for a file that cannot be read: `read_table` says why when code tries."""
-    summaries = []
-    for path in paths:
-        try:
-            summaries.append(_describe_file(Path(path)))
-        except Exception:
-            summaries.append({})
-    return summaries
+    try:
+        return _describe_file(Path(path))
+    except Exception:
+        return {}

@@ -40,6 +40,12 @@ function summarise(value) {
   return { kind: `JavaScript ${typeof value}`, value: simple ? String(value).slice(0, 100) : "" };
 }
 
+/** A value that was only loaded can serialise to other bytes. @param {Buffer} stored @param {Buffer} bytes */
+function isSame(stored, bytes) {
+  const small = stored.length < 200_000;
+  return stored.equals(bytes) || (small && v8.serialize(v8.deserialize(stored)).equals(bytes));
+}
+
 class Variables {
   /** @param {Group[]} groups @param {(source: string, name: string) => any} evaluate */
   constructor(groups, evaluate) {
@@ -146,7 +152,7 @@ class Variables {
     }
     const saved = groups.map(({ values }) => {
       const bytes = v8.serialize(values);
-      const same = this.loaded.find(([, earlier]) => earlier.equals(bytes));
+      const same = this.loaded.find(([, earlier]) => isSame(earlier, bytes));
       const blob = same?.[0] ?? randomBytes(8).toString("hex");
       if (!same) fs.writeFileSync(`/bancada/outbox/${blob}`, bytes);
       const summaries = [...values.keys()].map((name) => [name, summarise(globals[name])]);

@@ -1,0 +1,31 @@
+#include "base/curl.hpp"
+
+#include "base/text.hpp"
+
+namespace bancada {
+
+CURLcode perform(CURLM* multi, CURL* transfer, const Interrupt& interrupt) {
+    curl_multi_add_handle(multi, transfer);
+    int running = 1;
+    while (curl_multi_perform(multi, &running) == CURLM_OK && running > 0 &&
+           !interrupt.requested()) {
+        curl_waitfd stop{interrupt.fd(), CURL_WAIT_POLLIN, 0};
+        curl_multi_poll(multi, &stop, 1, 1000, nullptr);
+    }
+    int left = 0;
+    const CURLMsg* done = curl_multi_info_read(multi, &left);
+    return done ? done->data.result : CURLE_ABORTED_BY_CALLBACK;
+}
+
+std::string certificate_file() {
+    for (const char* variable : {"SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"}) {
+        if (auto file = environment(variable); !file.empty()) return file;
+    }
+    for (const char* file :
+         {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt"}) {
+        if (access(file, R_OK) == 0) return file;
+    }
+    return "";
+}
+
+}  // namespace bancada

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <curl/curl.h>
+
+#include <string>
+
+#include "base/interrupt.hpp"
+
+namespace bancada {
+
+/// Adds a transfer to `multi` and runs it. Unlike curl_easy_perform, it stops at once when asked.
+CURLcode perform(CURLM* multi, CURL* transfer, const Interrupt& interrupt);
+/// The file of certificate authorities that the user's own tools trust; empty if none is found.
+std::string certificate_file();
+
+}  // namespace bancada

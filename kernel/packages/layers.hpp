@@ -1,0 +1,56 @@
+#pragma once
+
+#include "kernel/packages/index.hpp"
+
+namespace bancada::packages {
+
+enum class Action { Add, Upgrade, Remove };
+
+struct Order {
+    Manager manager;
+    std::vector<std::string> specs;
+    Action action = Action::Add;
+};
+
+/// Told what is being done, and the end of the tools' output.
+using Progress = std::function<void(const std::string& status, const std::string& log)>;
+
+/// A notebook folder's packages: one folder for each manager, in the cache. An installer writes
+/// them, so they are hostile: the host moves and removes them, and never looks inside. Folders do
+/// not share them, or one bad package could reach every notebook.
+class Layers {
+public:
+    Layers(const Settings& settings, const fs::path& notebook_folder, const Chores& chores,
+           const Interrupt& interrupt);
+
+    /// It exists once something has been installed.
+    const fs::path& folder() const { return folder_; }
+
+    /// Makes the manager's layer hold these versions, unless it does. Returns whether it had to.
+    bool restore(Manager manager, const Pins& pins, const Progress& progress);
+    /// Carries out an order on top of what `locked` gives. `record` gets the new versions before
+    /// they take effect. If anything throws, the layer stays as it was.
+    void change(const Order& order, const std::function<Pins()>& locked,
+                const std::function<void(const Pins&)>& record, const Progress& progress);
+
+    /// A layer of its own for a project's manifest, which the lock does not record.
+    static std::string name_for(const Order& order);
+    bool has(const std::string& name) const;
+    void make(const Order& order, const Progress& progress);
+
+private:
+    Fd prepare() const;
+    bool holds(Manager manager, const Pins& pins) const;
+    void rebuild(Manager manager, const Pins& pins, const Progress& progress);
+    Pins install(const Order& order, const std::string& name, bool extends, const fs::path& draft,
+                 const Progress& progress);
+    void adopt(const fs::path& draft, const std::string& name, const Pins& pins) const;
+
+    const Settings& settings_;
+    const Chores& chores_;
+    const Interrupt& interrupt_;
+    fs::path notebook_folder_, home_, folder_;
+    std::map<Manager, Index> indexes_;
+};
+
+}  // namespace bancada::packages

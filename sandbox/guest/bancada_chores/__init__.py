@@ -1,0 +1,1 @@
+"""Installs and audits packages, each time in a sandbox of its own."""

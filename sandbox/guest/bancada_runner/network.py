@@ -1,0 +1,90 @@
+"""The sandbox's end of the kernel's proxy. The kernel decides what may be reached, not this."""
+
+import _thread
+import contextlib
+import functools
+import socket
+import sys
+import urllib.parse
+from pathlib import Path
+
+from bancada_runner import channel
+
+_LOOPBACK = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
+_TRUST = (
+    "SSL_CERT_FILE",
+    "REQUESTS_CA_BUNDLE",
+    "CURL_CA_BUNDLE",
+    "GIT_SSL_CAINFO",
+    "NODE_EXTRA_CA_CERTS",
+)
+
+
+@functools.cache
+def listen() -> dict[str, str]:
+    """Starts forwarding, and returns the variables that point programs at it."""
+    listener = socket.create_server(("127.0.0.1", 0), backlog=256)
+    # Not `threading`, whose list of threads a cell may wait on.
+    _thread.start_new_thread(_accept, (listener,))
+    url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+    names = ("http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY")
+    return dict.fromkeys(names, url) | {"NODE_USE_ENV_PROXY": "1"}
+
+
+def trust(certificates: str) -> dict[str, str]:
+    """The variables that make programs trust these authorities too."""
+    if not certificates:
+        return {}
+    bundle = Path("/tmp/.certificates.pem")
+    bundle.write_text(certificates + "\n" + Path(sys.base_prefix, "ssl/cacert.pem").read_text())
+    return dict.fromkeys(_TRUST, str(bundle))
+
+
+def _accept(listener: socket.socket) -> None:
+    while True:
+        with contextlib.suppress(
+            TimeoutError, RuntimeError
+        ):  # a cell's default time-out; no thread
+            _thread.start_new_thread(_serve, (listener.accept()[0],))
+
+
+def _serve(client: socket.socket) -> None:
+    with client, contextlib.suppress(OSError, ValueError, RuntimeError):
+        client.settimeout(None)
+        first = b""
+        while b"\r\n\r\n" not in first and (block := client.recv(1 << 16)):
+            first += block
+        server, first = _own_server(client, first) or (channel.connect(), first)
+        with server:
+            server.settimeout(None)
+            server.sendall(first)
+            _thread.start_new_thread(_copy, (client.dup(), server.dup()))
+            _copy(server, client)
+
+
+def _own_server(client: socket.socket, request: bytes) -> tuple[socket.socket, bytes] | None:
+    """A server that the cell itself runs on loopback comes before the host's."""
+    line, _, rest = request.partition(b"\r\n")
+    method, target, version = line.decode("latin-1").split(" ")
+    url = urllib.parse.urlsplit("//" + target if method == "CONNECT" else target)
+    if url.hostname not in _LOOPBACK:
+        return None
+    try:
+        server = socket.create_connection((url.hostname, url.port or 80))
+    except OSError:
+        return None
+    if method == "CONNECT":
+        client.sendall(b"HTTP/1.1 200 Connection established\r\n\r\n")
+        return server, request.partition(b"\r\n\r\n")[2]
+    path = url._replace(scheme="", netloc="").geturl() or "/"
+    rest = rest.replace(b"\r\nConnection: keep-alive\r\n", b"\r\n", 1)
+    return server, f"{method} {path} {version}\r\nConnection: close\r\n".encode("latin-1") + rest
+
+
+def _copy(source: socket.socket, sink: socket.socket) -> None:
+    with source, sink, contextlib.suppress(OSError):
+        try:
+            while block := source.recv(1 << 16):
+                sink.sendall(block)
+        finally:
+            sink.shutdown(socket.SHUT_WR)

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <future>
+#include <list>
+#include <map>
+#include <mutex>
+
+#include "base/interrupt.hpp"
+#include "sandbox/proxy_request.hpp"
+
+namespace bancada::sandbox {
+
+class Upstream;
+
+/// What went through a proxy, and what did not.
+struct Traffic {
+    struct Bytes {
+        std::uint64_t sent = 0, received = 0;
+    };
+    std::map<std::string, Bytes> reached{};  ///< By host, as %allow would name it.
+    /// Each grant that was lacking, with the granted name that led to it, if it is an address.
+    std::map<std::string, std::string> blocked{};
+};
+
+/// A sandbox's only way out: an HTTP proxy to the granted hosts, for the length of one job.
+class Proxy {
+public:
+    Proxy(std::vector<Grant> grants, std::uint64_t byte_limit)
+        : grants_(std::move(grants)), byte_limit_(byte_limit) {}
+    ~Proxy() { stop_.request(); }
+
+    /// The client's end of a new connection; none if too many are open.
+    Fd accept();
+    std::uint64_t byte_limit() const { return byte_limit_; }
+    /// Nothing more passes once this is true.
+    bool over_limit() const { return bytes_ > byte_limit_; }
+    /// Ends the connections that are still open.
+    Traffic finish();
+
+private:
+    void serve(const Fd& client);
+    std::unique_ptr<Upstream> connect(const Fd& client, const ProxyRequest& request,
+                                      const Grant& grant, bool tls);
+    void block(const Fd& client, const Destination& lacking, const std::string& name);
+    void relay(const Fd& client, Upstream& server, std::string to_server, bool read_client,
+               const std::string& host);
+    void count(const std::string& host, std::size_t sent, std::size_t received);
+
+    std::vector<Grant> grants_;
+    std::uint64_t byte_limit_;
+    std::atomic<std::uint64_t> bytes_ = 0;
+    Interrupt stop_;
+    std::mutex mutex_;
+    Traffic traffic_;
+    std::list<std::future<void>> connections_;  ///< Last, so that they end first.
+};
+
+}  // namespace bancada::sandbox

@@ -1,0 +1,88 @@
+#include "sandbox/usage.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+
+#include <fstream>
+#include <memory>
+#include <set>
+
+namespace bancada::sandbox {
+namespace {
+
+/// Deeper than any workspace or package.
+constexpr int kMaxDepth = 100;
+constexpr std::uint64_t kBlockBytes = 512;
+
+Amount used_in_file_system(const fs::path& folder) {
+    struct statvfs status{};
+    statvfs(folder.c_str(), &status);
+    return {(status.f_blocks - status.f_bfree) * status.f_frsize, status.f_files - status.f_ffree};
+}
+
+/// The sandbox is changing the tree meanwhile, so this only looks, and follows no link.
+void add_up(int parent, const char* name, int depth, const Amount& limit, Amount& total) {
+    const int folder = openat(parent, name, O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    // What cannot be counted must not be a place to hide things.
+    if (depth > kMaxDepth || (folder < 0 && errno == EACCES)) total.bytes += limit.bytes + 1;
+    if (folder < 0) return;
+    const std::unique_ptr<DIR, int (*)(DIR*)> listing(fdopendir(folder), closedir);
+    for (const dirent* entry = nullptr;
+         !total.exceeds(limit) && (entry = readdir(listing.get()));) {
+        const std::string_view child = entry->d_name;
+        struct stat status{};
+        if (child == "." || child == ".." ||
+            fstatat(folder, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+            continue;
+        ++total.files;
+        if (S_ISDIR(status.st_mode)) {
+            add_up(folder, entry->d_name, depth + 1, limit, total);
+        } else {
+            // A small file's last page is not held against it.
+            const std::uint64_t taken = status.st_blocks * kBlockBytes, size = status.st_size;
+            total.bytes += taken > size + 4 * KiB ? taken : std::min(taken, size);
+        }
+    }
+}
+
+}  // namespace
+
+std::uint64_t memory_of(pid_t sentry) {
+    const fs::path process = "/proc/" + std::to_string(sentry);
+    std::uint64_t size = 0, resident = 0, from_files = 0;
+    std::ifstream(process / "statm") >> size >> resident >> from_files;
+    std::uint64_t bytes = (resident - from_files) * sysconf(_SC_PAGESIZE);
+
+    std::set<std::pair<dev_t, ino_t>> seen;
+    std::error_code ended;
+    for (fs::directory_iterator it(process / "fd", ended), end; it != end; it.increment(ended)) {
+        struct stat status{};
+        if (stat(it->path().c_str(), &status) == 0 && status.st_nlink == 0 &&
+            seen.emplace(status.st_dev, status.st_ino).second) {
+            bytes += status.st_blocks * kBlockBytes;
+        }
+    }
+    return bytes;
+}
+
+RoomMeter::RoomMeter(Room room)
+    : room_(std::move(room)),
+      at_most_(room_.held),
+      in_file_system_(used_in_file_system(room_.folder)) {}
+
+Amount RoomMeter::measure() {
+    const Amount now = used_in_file_system(room_.folder);
+    const Amount before = std::exchange(in_file_system_, now);
+    at_most_.bytes += now.bytes - std::min(now.bytes, before.bytes);
+    at_most_.files += now.files - std::min(now.files, before.files);
+    if (at_most_.exceeds(room_.limit) && (now.bytes != before.bytes || now.files != before.files)) {
+        at_most_ = {};
+        add_up(AT_FDCWD, room_.folder.c_str(), 0, room_.limit, at_most_);
+        return at_most_;
+    }
+    return {};
+}
+
+}  // namespace bancada::sandbox
