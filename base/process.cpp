@@ -14,6 +14,7 @@
 #include <set>
 
 #include "base/files.hpp"
+#include "base/namespaces.hpp"
 #include "base/text.hpp"
 
 namespace bancada {
@@ -42,6 +43,7 @@ struct Launch {
     char* const* environment;
     std::array<int, 3> streams;
     pid_t parent;
+    PrivateMounts mounts;
     int error = 0;
 };
 
@@ -64,7 +66,7 @@ int become_program(void* data) {
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, nullptr);
-    execve(launch.arguments[0], launch.arguments, launch.environment);
+    if (launch.mounts.enter()) execve(launch.arguments[0], launch.arguments, launch.environment);
     launch.error = errno;
     _exit(127);
 }
@@ -80,13 +82,13 @@ Process::Process(const Command& command) {
     Launch launch{arguments.data(),
                   command.environment ? variables.data() : environ,
                   {or_null(command.input), or_null(command.output), or_null(command.errors)},
-                  getpid()};
+                  getpid(), PrivateMounts(command.read_only)};
     // What posix_spawn does, plus the parent-death signal that it has no option for.
     std::vector<char> stack(64 * KiB);
     const std::string action = "start " + command.arguments[0];
     std::unique_lock lock(owned_mutex);
     pid_ = checked(clone(become_program, stack.data() + stack.size(),
-                         CLONE_VM | CLONE_VFORK | SIGCHLD, &launch),
+                         CLONE_VM | CLONE_VFORK | SIGCHLD | launch.mounts.clone_flags(), &launch),
                    action);
     owned.insert(pid_);
     lock.unlock();

@@ -19,6 +19,9 @@ struct Command {
     int input = -1;  ///< Each stream left at -1 is /dev/null.
     int output = -1;
     int errors = -1;
+    /// If there are any, the child gets a mount namespace in which these are read-only. For a user
+    /// other than root it gets a user namespace too, in which it is root.
+    std::vector<std::filesystem::path> read_only{};
 };
 
 /// A child in a session of its own. It is killed when this object or the *thread* that started it

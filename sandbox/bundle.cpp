@@ -74,4 +74,13 @@ std::string oci_config(const fs::path& root, const Mounts& mounts, Preload prelo
     return config.dump();
 }
 
+std::vector<fs::path> read_only_sources(const std::string& config) {
+    std::vector<fs::path> sources;
+    const json mounts = json::parse(config).at("mounts");
+    for (const json& mount : mounts) {
+        if (mount.at("type") == "bind" && mount.at("options").at(1) == "ro") sources.emplace_back(mount.at("source").get<std::string>());
+    }
+    return sources;
+}
+
 }  // namespace bancada::sandbox

@@ -10,6 +10,7 @@
 
 #include "base/bytes.hpp"
 #include "base/text.hpp"
+#include "sandbox/bundle.hpp"
 
 namespace bancada::sandbox {
 namespace {
@@ -27,6 +28,15 @@ std::optional<std::string> read_available(int fd) {
     if (count > 0) return std::string(block.data(), static_cast<std::size_t>(count));
     if (count < 0 && errno == EAGAIN) return "";
     return std::nullopt;
+}
+
+std::unique_ptr<Process> start_runsc(const Command& command) {
+    try {
+        return std::make_unique<Process>(command);
+    } catch (const std::system_error& error) {
+        throw Error("SandboxError", std::string(error.what()) + ", so nothing ran. A sandbox needs root or "
+                                    "user namespaces. Run bancada doctor to see what to do.");
+    }
 }
 
 ssize_t send_with(const Fd& channel, std::string& bytes, const Fd& passed) {
@@ -69,9 +79,8 @@ Container::Container(const Launch& launch, const Interrupt& interrupt)
         arguments.insert(arguments.end(), {"--bundle", folder_.path(), "--pid-file",
                                            folder_.path() / "pid", folder_.path().filename()});
         // Attached, never detached: the sandbox then dies with runsc, and runsc with us.
-        runsc_ = std::make_unique<Process>(Command{arguments, std::vector<std::string>(),
-                                                   guest_end.get(), out.write_end.get(),
-                                                   err.write_end.get()});
+        runsc_ = start_runsc({arguments, std::vector<std::string>(), guest_end.get(), out.write_end.get(),
+                              err.write_end.get(), read_only_sources(launch.config)});
     }
     await_ready(interrupt);
     sentry_pid_ = std::stoi(read_file(folder_.path() / "pid"));
@@ -97,7 +106,6 @@ std::vector<std::string> Container::runsc_arguments(
                                        "--network=none",
                                        "--ignore-cgroups",
                                        "--overlay2=none"};
-    if (geteuid() != 0) arguments.emplace_back("--rootless");
     arguments.insert(arguments.end(), command);
     return arguments;
 }

@@ -50,7 +50,6 @@ Factory::Factory(Setup setup)
       runsc_(find_runsc(setup_.cache)),
       image_(setup_.image_spec, setup_.cache) {
     image_.require();
-    if (geteuid() != 0) setup_.use_checkpoints = false;  // runsc --rootless cannot restore
 }
 
 std::unique_ptr<Container> Factory::start(const Mounts& mounts, Preload preload,

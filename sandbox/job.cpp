@@ -119,7 +119,7 @@ json run_job(Container& container, json job, const Policy& policy, const Listene
              const Interrupt& interrupt) {
     job["processes"] = policy.limits.processes;
     job["certificates"] = policy.certificates;
-    Proxy proxy(policy.grants, policy.limits.network_bytes);
+    Proxy proxy(policy.grants, policy.certificates, policy.limits.network_bytes);
     const auto end = [&] {
         container.kill();
         listener.traffic(proxy.finish());

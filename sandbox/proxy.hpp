@@ -25,13 +25,12 @@ struct Traffic {
 /// A sandbox's only way out: an HTTP proxy to the granted hosts, for the length of one job.
 class Proxy {
 public:
-    Proxy(std::vector<Grant> grants, std::uint64_t byte_limit)
-        : grants_(std::move(grants)), byte_limit_(byte_limit) {}
+    Proxy(std::vector<Grant> grants, std::string certificates, std::uint64_t byte_limit)
+        : grants_(std::move(grants)), certificates_(std::move(certificates)), byte_limit_(byte_limit) {}
     ~Proxy() { stop_.request(); }
 
     /// The client's end of a new connection; none if too many are open.
     Fd accept();
-    std::uint64_t byte_limit() const { return byte_limit_; }
     /// Nothing more passes once this is true.
     bool over_limit() const { return bytes_ > byte_limit_; }
     /// Ends the connections that are still open.
@@ -47,6 +46,7 @@ private:
     void count(const std::string& host, std::size_t sent, std::size_t received);
 
     std::vector<Grant> grants_;
+    std::string certificates_;
     std::uint64_t byte_limit_;
     std::atomic<std::uint64_t> bytes_ = 0;
     Interrupt stop_;

@@ -15,6 +15,7 @@ public:
         Destination destination;
         bool tls = false;
         std::string proxy{};
+        std::string certificates{};  ///< PEM.
         /// Asked about each address just before it is connected to, unless a proxy does that.
         std::function<bool(const std::string& address)> may_connect;
     };

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
+#include <sys/prctl.h>
 
+#include <fstream>
 #include <iostream>
 
 #include "kernel/cell/session.hpp"
@@ -7,6 +9,7 @@
 #include "kernel/cli/terminal.hpp"
 #include "kernel/model/catalogue.hpp"
 #include "kernel/model/weights.hpp"
+#include "kernel/settings/templates.hpp"
 
 namespace bancada::cli {
 namespace {
@@ -41,6 +44,20 @@ std::string describe_model(const Settings& settings) {
     }
     return settings.model + (cached.empty() ? "; the first prose cell downloads it"
                                             : "; downloaded: " + listed(cached));
+}
+
+/// Names each thing on this machine that keeps a program from making namespaces.
+std::string advice_on_namespaces() {
+    const auto setting_is = [](const std::string& name, char value) {
+        return std::ifstream("/proc/sys/" + name).get() == value;
+    };
+    const bool is_root = geteuid() == 0;
+    return render("doctor.txt",
+                  {{"program", fs::read_symlink("/proc/self/exe").string()},
+                   {"apparmor", !is_root && setting_is("kernel/apparmor_restrict_unprivileged_userns", '1')},
+                   {"debian_switch", !is_root && setting_is("kernel/unprivileged_userns_clone", '0')},
+                   {"none_allowed", setting_is("user/max_user_namespaces", '0')},
+                   {"filtered", prctl(PR_GET_SECCOMP) == 2}});
 }
 
 bool check(const char* subject, const std::function<std::string()>& test) {
@@ -91,10 +108,7 @@ int doctor(bool runsc_only) {
     });
     const bool runs = has_runsc && has_image && has_memory &&
                       check("sandbox", [&] { return try_sandbox(settings); });
-    if (has_runsc && has_image && !runs && geteuid() != 0) {
-        std::cout << "         Without root, gVisor needs user namespaces. Check that\n"
-                     "         `unshare --user --map-root-user true` succeeds for you.\n";
-    }
+    if (has_runsc && has_image && has_memory && !runs) std::cout << advice_on_namespaces() << '\n';
     const bool has_key = check("key", [&] {
         workspace::KeySafe keys(settings.key, stop_signal());
         if (!keys.exists()) return std::string("none yet; the first workspace or secret makes one");

@@ -12,6 +12,7 @@ WRITE_TESTS = f"open('test_calc.py', 'w').write({TESTS!r})\n"
 @pytest.fixture
 def project(kernel):
     kernel.python(f"open('calc.py', 'w').write({MODULE!r})")
+    kernel.run("%reset")  # or the model is shown that code
     yield kernel
     kernel.run("!rm -rf ./*")
 

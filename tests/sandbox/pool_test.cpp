@@ -66,7 +66,6 @@ TEST(Factory, ADamagedCheckpointIsMadeAnew) {
     const fs::path empty = scratch / "empty";
     const Mounts mounts{share_folder() / "guest", empty, empty, empty, empty};
     Factory factory({spec, scratch / "cache", scratch.path(), mounts});
-    if (!factory.restores()) GTEST_SKIP() << "runsc restores only for root";
 
     factory.start(mounts, Preload::Core, Interrupt());
     const fs::path state = fs::directory_iterator(copy.checkpoints())->path() / "checkpoint.img";

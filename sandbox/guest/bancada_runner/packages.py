@@ -5,6 +5,7 @@ import os
 import site
 import sys
 import sysconfig
+import tempfile
 from pathlib import Path
 
 from bancada_runner import channel
@@ -42,11 +43,11 @@ def replace_a_loaded_library(layers: dict[str, str]) -> bool:
 
 
 def start_python_again(job: Message) -> None:
-    """The job goes through memory, for it may hold secrets."""
-    note = os.memfd_create("job", 0)
-    with open(note, "w", closefd=False) as file:
+    with tempfile.TemporaryFile("w+") as file:
         json.dump(job, file)
-    os.lseek(note, 0, os.SEEK_SET)
+        file.seek(0)
+        note = os.dup(file.fileno())
+    os.set_inheritable(note, True)
     channel.detach()
     os.execv(sys.executable, [sys.executable, "-u", "/bancada/guest/main.py", str(note)])
 
