@@ -12,3 +12,10 @@ display() {
         fi
     done
 }
+
+command_not_found_handle() {
+    local hint="%conda install NAME adds programs"
+    [[ $1 =~ ^(cc|gcc|[cg]\+\+)$ ]] && hint="%install compiler adds it"
+    echo "$1: command not found ($hint)" >&2
+    return 127
+}

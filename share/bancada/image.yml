@@ -33,6 +33,7 @@ dependencies:
   - tabulate
   - pillow
   - reportlab
+  - pypdf
   - requests
   - pytest
   - setuptools

@@ -14,7 +14,7 @@ namespace {
 Contents state_of(int number) {
     const std::string text = std::to_string(number);
     std::string large;
-    while (large.size() < MiB + 10) large += sha256_hex(text).substr(0, 61);
+    for (int i = 0; i < 500; ++i) large += sha256_hex(text + " " + std::to_string(i));
     return {{"number", text}, {"folder/only-" + text, text}, {"large", large}};
 }
 
@@ -49,10 +49,13 @@ TEST(Crash, TwoHundredKillsLoseNothingThatWasAcknowledged) {
             }
         }
         pipe.write_end = Fd();
-        // The first rounds are killed while the key and the store are being made.
-        const std::string first = read_up_to(pipe.read_end.get(), round < 20 ? 0 : 1);
-        std::this_thread::sleep_for(
-            std::chrono::microseconds(random() % (round < 20 ? 500 * (round + 1) : 20'000)));
+        // The first rounds end while the key and the store are being made. The others end at some
+        // point of a commit, going by how long the one before it took.
+        std::string first = read_up_to(pipe.read_end.get(), round < 20 ? 0 : 1);
+        const auto start = std::chrono::steady_clock::now();
+        first += read_up_to(pipe.read_end.get(), first.size());
+        const auto span = round < 20 ? std::chrono::milliseconds(round) : std::chrono::steady_clock::now() - start;
+        std::this_thread::sleep_for(span * static_cast<long>(random() % 1000) / 1000);
         kill(child, SIGKILL);
         int status = 0;
         waitpid(child, &status, 0);

@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import json
+import os
 import re
 import sys
 import urllib.parse
@@ -66,6 +67,8 @@ def _conda(layer: Path, job: Message) -> Versions:
         (layer / "conda-meta/history").touch()
         (layer / "conda-meta/pinned").write_text("python={}.{}\n".format(*sys.version_info))
         options += ["--override-channels", "--channel", job["sources"][0]["url"], "--always-copy"]
+        if "SSL_CERT_FILE" in os.environ:
+            options += ["--ssl-verify", os.environ["SSL_CERT_FILE"]]
         verb = "update" if job["action"] == "upgrade" else "install"
         run("micromamba", "micromamba", verb, *options, *job["specs"])
     records = (json.loads(file.read_text()) for file in layer.glob("conda-meta/*.json"))

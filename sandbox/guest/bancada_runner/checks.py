@@ -1,6 +1,8 @@
 """`run_tests` and `run_build`: a failing test or build is a result to show, not an error."""
 
 import os
+import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -11,7 +13,7 @@ from xml.etree import ElementTree
 
 import pandas as pd
 
-from bancada_runner import rich
+from bancada_runner import channel, rich
 
 _LOG_LINES, _MAX_ROWS = 30, 200
 _SCRIPTS = {".js", ".mjs", ".cjs", ".ts"}
@@ -125,6 +127,8 @@ def run_build(command: str, folder: str | os.PathLike[str] = ".") -> Checked:
     ]
     table = pd.DataFrame(made, columns=["artefact", "bytes"]).set_index("artefact")
     ok = result.returncode == 0
+    if not ok and not shutil.which("cc") and re.search(r"\b(cc|gcc)\b|[cg]\+\+", result.stdout):
+        channel.notice("There is no C or C++ compiler. To add one, run: %install compiler")
     verdict = "succeeded" if ok else f"failed with status {result.returncode}"
     return _show(
         ok, f"Build {verdict}; files made: {len(made)}.", result.stdout, table, with_log=True

@@ -9,6 +9,7 @@ import importlib
 import inspect
 import os
 import sys
+import warnings
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -42,6 +43,8 @@ def prepare() -> None:
     vars(builtins).update(display=rich.display, read_table=bancada_tables.read_table, input=_input)
     vars(builtins).update(run_tests=checks.run_tests, run_build=checks.run_build)
     vars(getpass)["getpass"] = lambda prompt="Password: ", *_, **__: _input(prompt, password=True)
+    # The threads that it would warn of are the runner's, and hold no lock that a child needs.
+    warnings.filterwarnings("ignore", r"This process \(pid=1\) is multi-threaded", DeprecationWarning)
     bancada_tables.report_with(channel.notice)
     ipython.redirect_display()
 
