@@ -22,11 +22,16 @@ bool write_to(const char* file, std::string_view text) {
 
 bool make_read_only(const fs::path& path) {
     if (mount(path.c_str(), path.c_str(), nullptr, MS_BIND | MS_REC, nullptr) != 0) return false;
-    if (syscall(kMountSetattr, AT_FDCWD, path.c_str(), kRecursive, kSetReadOnly.data(), sizeof kSetReadOnly) == 0) return true;
+    if (syscall(kMountSetattr, AT_FDCWD, path.c_str(), kRecursive, kSetReadOnly.data(),
+                sizeof kSetReadOnly) == 0)
+        return true;
     // The older way covers no mount below the path, and must repeat the flags that it has.
     struct statvfs status{};
     return errno == ENOSYS && statvfs(path.c_str(), &status) == 0 &&
-           mount(nullptr, path.c_str(), nullptr, MS_BIND | MS_REMOUNT | MS_RDONLY | (status.f_flag & (MS_NOSUID | MS_NODEV | MS_NOEXEC)), nullptr) == 0;
+           mount(nullptr, path.c_str(), nullptr,
+                 MS_BIND | MS_REMOUNT | MS_RDONLY |
+                     (status.f_flag & (MS_NOSUID | MS_NODEV | MS_NOEXEC)),
+                 nullptr) == 0;
 }
 
 }  // namespace
@@ -43,11 +48,13 @@ int PrivateMounts::clone_flags() const {
 
 bool PrivateMounts::enter() const {
     if (read_only_.empty()) return true;
-    if (needs_user_namespace_ && !(write_to("/proc/self/setgroups", "deny") && write_to("/proc/self/uid_map", user_map_) &&
-                                   write_to("/proc/self/gid_map", group_map_))) {
+    if (needs_user_namespace_ &&
+        !(write_to("/proc/self/setgroups", "deny") && write_to("/proc/self/uid_map", user_map_) &&
+          write_to("/proc/self/gid_map", group_map_))) {
         return false;
     }
-    return mount(nullptr, "/", nullptr, MS_REC | MS_SLAVE, nullptr) == 0 && std::ranges::all_of(read_only_, make_read_only);
+    return mount(nullptr, "/", nullptr, MS_REC | MS_SLAVE, nullptr) == 0 &&
+           std::ranges::all_of(read_only_, make_read_only);
 }
 
 }  // namespace bancada

@@ -82,7 +82,8 @@ Process::Process(const Command& command) {
     Launch launch{arguments.data(),
                   command.environment ? variables.data() : environ,
                   {or_null(command.input), or_null(command.output), or_null(command.errors)},
-                  getpid(), PrivateMounts(command.read_only)};
+                  getpid(),
+                  PrivateMounts(command.read_only)};
     // What posix_spawn does, plus the parent-death signal that it has no option for.
     std::vector<char> stack(64 * KiB);
     const std::string action = "start " + command.arguments[0];

@@ -78,7 +78,8 @@ std::vector<fs::path> read_only_sources(const std::string& config) {
     std::vector<fs::path> sources;
     const json mounts = json::parse(config).at("mounts");
     for (const json& mount : mounts) {
-        if (mount.at("type") == "bind" && mount.at("options").at(1) == "ro") sources.emplace_back(mount.at("source").get<std::string>());
+        if (mount.at("type") == "bind" && mount.at("options").at(1) == "ro")
+            sources.emplace_back(mount.at("source").get<std::string>());
     }
     return sources;
 }

@@ -34,8 +34,9 @@ std::unique_ptr<Process> start_runsc(const Command& command) {
     try {
         return std::make_unique<Process>(command);
     } catch (const std::system_error& error) {
-        throw Error("SandboxError", std::string(error.what()) + ", so nothing ran. A sandbox needs root or "
-                                    "user namespaces. Run bancada doctor to see what to do.");
+        throw Error("SandboxError", std::string(error.what()) +
+                                        ", so nothing ran. A sandbox needs root or "
+                                        "user namespaces. Run bancada doctor to see what to do.");
     }
 }
 
@@ -79,8 +80,9 @@ Container::Container(const Launch& launch, const Interrupt& interrupt)
         arguments.insert(arguments.end(), {"--bundle", folder_.path(), "--pid-file",
                                            folder_.path() / "pid", folder_.path().filename()});
         // Attached, never detached: the sandbox then dies with runsc, and runsc with us.
-        runsc_ = start_runsc({arguments, std::vector<std::string>(), guest_end.get(), out.write_end.get(),
-                              err.write_end.get(), read_only_sources(launch.config)});
+        runsc_ = start_runsc({arguments, std::vector<std::string>(), guest_end.get(),
+                              out.write_end.get(), err.write_end.get(),
+                              read_only_sources(launch.config)});
     }
     await_ready(interrupt);
     sentry_pid_ = std::stoi(read_file(folder_.path() / "pid"));

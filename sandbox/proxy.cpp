@@ -120,7 +120,8 @@ std::unique_ptr<Upstream> Proxy::connect(const Fd& client, const ProxyRequest& r
     const std::string proxy =
         grant.via.empty() ? users_proxy(tls || request.is_tunnel()) : grant.via;
     try {
-        return std::make_unique<Upstream>(Upstream::Route{destination, tls, proxy, certificates_, check}, stop_);
+        return std::make_unique<Upstream>(
+            Upstream::Route{destination, tls, proxy, certificates_, check}, stop_);
     } catch (const Error& error) {
         if (refused && !tried) {
             block(client, *refused, destination.host);

@@ -26,7 +26,9 @@ struct Traffic {
 class Proxy {
 public:
     Proxy(std::vector<Grant> grants, std::string certificates, std::uint64_t byte_limit)
-        : grants_(std::move(grants)), certificates_(std::move(certificates)), byte_limit_(byte_limit) {}
+        : grants_(std::move(grants)),
+          certificates_(std::move(certificates)),
+          byte_limit_(byte_limit) {}
     ~Proxy() { stop_.request(); }
 
     /// The client's end of a new connection; none if too many are open.

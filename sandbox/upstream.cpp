@@ -42,7 +42,8 @@ Upstream::Upstream(Route route, const Interrupt& stop)
     curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);  // do not wait for a name lookup
     curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, Handles::open_socket);
     curl_easy_setopt(easy, CURLOPT_OPENSOCKETDATA, handles_.get());
-    curl_blob trusted{handles_->route.certificates.data(), way.certificates.size(), CURL_BLOB_NOCOPY};
+    curl_blob trusted{handles_->route.certificates.data(), way.certificates.size(),
+                      CURL_BLOB_NOCOPY};
     if (trusted.len > 0) {
         curl_easy_setopt(easy, CURLOPT_CAINFO_BLOB, &trusted);
         curl_easy_setopt(easy, CURLOPT_PROXY_CAINFO_BLOB, &trusted);

@@ -25,7 +25,8 @@ json encode_entry(const Entry& entry) {
             {"size", entry.size},
             {"modified", entry.modified_ns},
             {"chunks", std::move(chunks)},
-            {"target", to_binary(entry.target)}};
+            {"target", to_binary(entry.target)},
+            {"by_cell", entry.by_cell}};
 }
 
 Entry decode_entry(const json& value) {
@@ -33,6 +34,7 @@ Entry decode_entry(const json& value) {
                 value.at("size"), value.at("modified")};
     for (const auto& id : value.at("chunks")) entry.chunks.push_back(from_binary(id));
     entry.target = from_binary(value.at("target"));
+    entry.by_cell = value.value("by_cell", false);
     return entry;
 }
 

@@ -19,6 +19,7 @@ struct Entry {
     std::int64_t modified_ns = 0;
     std::vector<std::string> chunks{};  ///< A file's content, as chunk ids.
     std::string target{};               ///< Where a link points.
+    bool by_cell = false;               ///< Its content came from a cell, not from an import.
 
     /// Writing the same bytes again is no change, so the time does not count.
     bool operator==(const Entry& other) const {

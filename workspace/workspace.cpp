@@ -129,6 +129,7 @@ Committed Workspace::store_changes(const Scan& scan, const std::string& label, c
                 committed.written.push_back(path);
             }
         }
+        entry.by_cell = !before || before != entry || before->by_cell;
         checkout_.confirm(path, entry);
         // Its new time is stored too: make compares times, and so does `written` above.
         if (before == entry && before.value_or(entry).modified_ns == entry.modified_ns) continue;

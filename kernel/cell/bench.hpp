@@ -51,6 +51,8 @@ public:
     workspace::Workspace& workspace() { return workspace_; }
     void switch_workspace(const fs::path& store);
     Variables& variables();
+    /// As of the last commit, which needs no wait.
+    std::vector<nlohmann::json> variable_summaries() const { return variables_.summaries(); }
     /// All of them, if `names` is empty.
     void drop_variables(const std::vector<std::string>& names, int cell);
     History& history();

@@ -26,20 +26,6 @@ const Code& code_of(const ProseRun& run) {
 
 }  // namespace
 
-Outcome choose_model(const Call& call, const MagicCall& magic) {
-    std::string& model = call.session.model;
-    if (!magic.arguments.empty()) {
-        call.session.models.check(magic.arguments[0]);
-        model = magic.arguments[0];
-    }
-    call.frontend.display(output::plain(
-        "The model is " + model +
-        (model::is_local(model) ? ". It runs on this machine."
-                                : ". It is sent your words, earlier code, and the names and types "
-                                  "of files, columns and variables.")));
-    return {};
-}
-
 Outcome show_code(const Call& call, const MagicCall& magic) {
     const ProseRun& run = prose_run(call.session, magic);
     call.frontend.display(
@@ -57,7 +43,13 @@ Outcome pin_code(const Call& call, const MagicCall& magic) {
         const Cell literal = std::get<Cell>(parse(magic.body).at(0));
         code = {literal.language.value_or(code.language), literal.body};
     }
-    call.session.lock.put({run.cell.text, code, kPinned, call.session.trail.claim(run.visit)});
+    call.session.lock.put({run.cell.text,
+                           code,
+                           kPinned,
+                           call.session.trail.claim(run.visit),
+                           {},
+                           {},
+                           trim(magic.body).empty() && run.saw_values});
     run.code = code;
     call.frontend.display(output::plain("Pinned to \"" + shorten(run.cell.body, 60) +
                                         "\". Run that cell again to use it."));

@@ -4,8 +4,7 @@
 
 namespace bancada::cell {
 
-/// All that there is to tell `model` about a prose cell and what its code would find.
-model::Context describe_workspace(Session& session, const Cell& cell, const Mentions& mentions,
-                                  const std::string& model);
+/// All that there is to tell a model of a prose cell and of what its code would find.
+model::Context describe_workspace(Session& session, const Cell& cell, const Mentions& mentions);
 
 }  // namespace bancada::cell

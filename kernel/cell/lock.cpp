@@ -34,10 +34,25 @@ std::string unblock(std::string text) {
 
 [[noreturn]] void unreadable(const fs::path& file, const toml::source_region& where,
                              std::string_view problem) {
-    throw Error("LockError",
-                fmt::format("{}, line {}: {}. Correct it (after a git merge, remove the conflict "
-                            "markers), or delete the file to have the code written anew.",
-                            file.string(), where.begin.line, problem));
+    throw Error(
+        "LockError",
+        fmt::format(
+            "{}, line {}: {}. Correct it, or delete the file to have the code written anew.",
+            file.string(), where.begin.line, problem));
+}
+
+std::vector<std::string> read_names(const toml::array* list) {
+    std::vector<std::string> names;
+    for (const auto& name : list ? *list : toml::array())
+        names.emplace_back(name.value_or(std::string()));
+    return names;
+}
+
+std::string names_line(const std::vector<std::string>& names) {
+    std::string line;
+    for (const auto& name : names)
+        line += (line.empty() ? "[ " : ", ") + one_line(toml::value(name));
+    return line + " ]\n";
 }
 
 LockEntry read_entry(toml::node& node, const fs::path& file) {
@@ -52,10 +67,60 @@ LockEntry read_entry(toml::node& node, const fs::path& file) {
                     row["written_by"].value_or(kPinned),
                     {row["notebook"].value_or(std::string()), row["id"].value_or(std::string()),
                      row["after"].value_or(std::string()), row["thread"].value_or(std::string())}};
-    if (auto* needs = row["needs"].as_array()) {
-        for (auto& name : *needs) entry.needs.emplace_back(name.value_or(std::string()));
+    entry.needs = read_names(row["needs"].as_array());
+    if (auto* holders = row["columns"].as_table()) {
+        for (auto& [holder, names] : *holders)
+            entry.columns[std::string(holder)] = read_names(names.as_array());
     }
+    entry.saw_values = row["saw_values"].value_or(entry.written_by.starts_with("local/"));
     return entry;
+}
+
+LockContent parse_whole(std::string_view text, const fs::path& file) {
+    toml::table table;
+    try {
+        table = toml::parse(text);
+    } catch (const toml::parse_error& error) {
+        unreadable(file, error.source(), error.description());
+    }
+    if (table["version"].value_or(kFormatVersion) > kFormatVersion) {
+        throw Error("LockError", file.string() + " is from a newer bancada. Upgrade to use it.");
+    }
+    LockContent content;
+    if (auto* cells = table["cell"].as_array()) {
+        for (auto& node : *cells) content.entries.push_back(read_entry(node, file));
+    }
+    for (const auto manager : packages::kManagers) {
+        if (const auto* pins = table["packages"][name_of(manager)].as_table()) {
+            for (const auto& [name, version] : *pins)
+                content.packages[manager][std::string(name)] = version.value_or("?");
+        }
+    }
+    return content;
+}
+
+/// The file as each side had it; nothing if it has no conflict.
+std::optional<std::pair<std::string, std::string>> sides_of_conflict(std::string_view text) {
+    if (text.find("\n<<<<<<< ") == std::string_view::npos ||
+        text.find("\n>>>>>>> ") == std::string_view::npos)
+        return std::nullopt;
+    std::pair<std::string, std::string> sides;
+    enum { Both, Ours, Base, Theirs } part = Both;
+    for (const auto line : split(text, '\n')) {
+        const auto was = part;
+        if (line.starts_with("<<<<<<< ")) part = Ours;
+        if (was == Ours && line.starts_with("||||||| ")) part = Base;
+        if (was != Both && trim(line) == "=======") part = Theirs;
+        if (was == Theirs && line.starts_with(">>>>>>> ")) part = Both;
+        if (part != was) continue;
+        if (part == Both || part == Ours) sides.first.append(line).append("\n");
+        if (part == Both || part == Theirs) sides.second.append(line).append("\n");
+    }
+    return sides;
+}
+
+bool is_same_cell(const LockEntry& one, const LockEntry& other) {
+    return one.text == other.text && one.place == other.place;
 }
 
 }  // namespace
@@ -84,35 +149,43 @@ std::string format_lock(const LockContent& content) {
         field("id", entry.place.id);
         field("after", entry.place.after);
         field("thread", entry.place.thread);
-        toml::array needs;
-        for (const auto& name : entry.needs) needs.push_back(name);
-        if (!needs.empty()) out += "needs = " + one_line(needs) + "\n";
+        if (!entry.needs.empty()) out += "needs = " + names_line(entry.needs);
+        for (const auto& [holder, names] : entry.columns) {
+            out += "columns." + one_line(toml::value(holder)) + " = " + names_line(names);
+        }
+        if (entry.saw_values != entry.written_by.starts_with("local/"))
+            out += fmt::format("saw_values = {}\n", entry.saw_values);
         out += "code = " + block(entry.code.source) + "\n";
     }
     return out;
 }
 
 LockContent parse_lock(std::string_view text, const fs::path& file) {
-    toml::table table;
-    try {
-        table = toml::parse(text);
-    } catch (const toml::parse_error& error) {
-        unreadable(file, error.source(), error.description());
-    }
-    if (table["version"].value_or(kFormatVersion) > kFormatVersion) {
-        throw Error("LockError", file.string() + " is from a newer bancada. Upgrade to use it.");
-    }
-    LockContent content;
-    if (auto* cells = table["cell"].as_array()) {
-        for (auto& node : *cells) content.entries.push_back(read_entry(node, file));
-    }
-    for (const auto manager : packages::kManagers) {
-        if (const auto* pins = table["packages"][name_of(manager)].as_table()) {
-            for (const auto& [name, version] : *pins)
-                content.packages[manager][std::string(name)] = version.value_or("?");
+    const auto sides = sides_of_conflict(text);
+    if (!sides) return parse_whole(text, file);
+    LockContent ours = parse_whole(sides->first, file);
+    const LockContent theirs = parse_whole(sides->second, file);
+    const auto disagree = [&](const std::string& subject) {
+        throw Error("LockError",
+                    file.string() + " has a git conflict in which the two sides differ on \"" +
+                        shorten(subject, 60) + "\". Keep one, and remove the conflict markers.");
+    };
+    for (const LockEntry& entry : theirs.entries) {
+        const auto same = std::ranges::find_if(
+            ours.entries, [&](auto& other) { return is_same_cell(entry, other); });
+        if (same == ours.entries.end()) {
+            ours.entries.push_back(entry);
+        } else if (same->code.source != entry.code.source) {
+            disagree(entry.text);
         }
     }
-    return content;
+    for (const auto& [manager, pins] : theirs.packages) {
+        for (const auto& [name, version] : pins) {
+            if (ours.packages[manager].emplace(name, version).first->second != version)
+                disagree(name);
+        }
+    }
+    return ours;
 }
 
 void Lock::reload() {
@@ -146,6 +219,8 @@ void Lock::change(const std::function<void(LockContent&)>& edit) {
     reload();
     LockContent changed = content_;
     edit(changed);
+    // Sorted, so that two people's additions land in different parts of the file.
+    std::ranges::stable_sort(changed.entries, {}, &LockEntry::text);
     const std::string text = format_lock(changed);
     parse_lock(text, file_);  // text that is not UTF-8 must not spoil the file
     replace_file(file_, text);
@@ -154,12 +229,20 @@ void Lock::change(const std::function<void(LockContent&)>& edit) {
 void Lock::put(const LockEntry& entry) {
     change([&](LockContent& content) {
         auto& entries = content.entries;
-        const auto same = std::ranges::find_if(entries, [&](const LockEntry& other) {
-            return other.text == entry.text && other.place == entry.place;
-        });
+        const auto same =
+            std::ranges::find_if(entries, [&](auto& other) { return is_same_cell(entry, other); });
         (same == entries.end() ? entries.emplace_back() : *same) = entry;
-        // Sorted, so that two people's additions land in different parts of the file.
-        std::ranges::stable_sort(entries, {}, &LockEntry::text);
+    });
+}
+
+std::vector<LockEntry> Lock::entries() {
+    reload();
+    return content_.entries;
+}
+
+void Lock::keep_only(const std::set<std::string>& texts) {
+    change([&](LockContent& content) {
+        std::erase_if(content.entries, [&](auto& entry) { return !texts.contains(entry.text); });
     });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <vector>
 
 #include "base/files.hpp"
@@ -21,12 +22,17 @@ struct Place {
 
 inline const std::string kPinned = "pinned";
 
+/// Column names, by the file or variable that has them.
+using UsedColumns = std::map<std::string, std::vector<std::string>>;
+
 struct LockEntry {
     std::string text;
     Code code;
     std::string written_by;  ///< A model's name, or `kPinned`.
     Place place{};
     std::vector<std::string> needs{};  ///< Variables of earlier cells that the code used.
+    UsedColumns columns{};
+    bool saw_values = false;  ///< The model was shown some, and so may have quoted them.
 };
 
 struct LockContent {
@@ -35,6 +41,7 @@ struct LockContent {
 };
 
 std::string format_lock(const LockContent& content);
+/// Takes both sides of a git conflict, unless they disagree on one cell or package.
 LockContent parse_lock(std::string_view text, const fs::path& file);
 
 /// bancada.lock: the code that each prose cell became, and the versions of the folder's packages.
@@ -46,6 +53,9 @@ public:
     std::vector<LockEntry> find(const std::string& text);
     /// Replaces the entry with the same text and place, or adds one. Other kernels' entries stay.
     void put(const LockEntry& entry);
+    std::vector<LockEntry> entries();
+    /// Drops the entries for all other words.
+    void keep_only(const std::set<std::string>& texts);
     /// Only the managers that have any.
     std::map<packages::Manager, packages::Pins> packages();
     void put_packages(packages::Manager manager, const packages::Pins& pins);

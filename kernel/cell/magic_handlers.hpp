@@ -11,8 +11,10 @@ Outcome say(const Call& call, const std::string& text);
 // audit_magic.cpp
 Outcome audit(const Call& call, const MagicCall& magic);
 
+// budget_magic.cpp
+Outcome budget(const Call& call, const MagicCall& magic);
+
 // code_magics.cpp
-Outcome choose_model(const Call& call, const MagicCall& magic);
 Outcome show_code(const Call& call, const MagicCall& magic);
 Outcome pin_code(const Call& call, const MagicCall& magic);
 Outcome regenerate(const Call& call, const MagicCall& magic);
@@ -27,6 +29,12 @@ Outcome export_files(const Call& call, const MagicCall& magic);
 Outcome show_history(const Call& call, const MagicCall& magic);
 Outcome show_diff(const Call& call, const MagicCall& magic);
 Outcome undo(const Call& call, const MagicCall& magic);
+
+// model_magics.cpp
+Outcome choose_model(const Call& call, const MagicCall& magic);
+Outcome list_models(const Call& call, const MagicCall& magic);
+Outcome choose_privacy(const Call& call, const MagicCall& magic);
+Outcome show_sent(const Call& call, const MagicCall& magic);
 
 // network_magic.cpp
 Outcome allow(const Call& call, const MagicCall& magic);

@@ -47,6 +47,8 @@ Cell parse_cell_magic(const Magic& magic, const std::vector<std::string>& words,
             equals == std::string::npos ? words[++i] : words[i].substr(equals + 1);
         if (option == "--model") {
             cell.model = value;
+        } else if (option == "--attach") {
+            cell.attached.push_back(value);
         } else if (option == "--secret") {
             cell.secrets.push_back(value);
         } else {

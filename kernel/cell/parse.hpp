@@ -17,6 +17,7 @@ struct Cell {
     std::string model{};
     bool keep = false;
     bool clean = false;
+    std::vector<std::string> attached{};
     std::vector<std::string> secrets{};  ///< Granted to it.
 };
 

@@ -24,13 +24,6 @@ std::string cost_text(const std::optional<double>& dollars) {
 
 }  // namespace
 
-void Receipt::add(const model::Usage& more) {
-    usage.input_tokens += more.input_tokens;
-    usage.output_tokens += more.output_tokens;
-    usage.dollars = usage.dollars && more.dollars ? std::optional(*usage.dollars + *more.dollars)
-                                                  : std::nullopt;
-}
-
 void Receipt::add(const sandbox::Traffic& more, const output::Mask& mask) {
     for (const auto& [host, bytes] : more.reached) {
         auto& total = hosts[mask.apply(host)];

@@ -22,7 +22,6 @@ struct Receipt {
     std::vector<std::string> imported{}, changed{}, removed{}, discarded{};
     std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
 
-    void add(const model::Usage& more);
     /// Code chooses the names, so they are masked.
     void add(const sandbox::Traffic& more, const output::Mask& mask);
     /// One line, with the same data in its metadata under `bancada`.

@@ -7,8 +7,9 @@
 namespace bancada::cell {
 
 bool Secrets::is_provider_key(const std::string& name) {
-    return std::ranges::count(model::catalogue().providers, name, &model::Provider::key_variable) >
-           0;
+    return std::ranges::any_of(model::catalogue().providers, [&](auto& provider) {
+        return std::ranges::count(provider.key_variables, name) > 0;
+    });
 }
 
 workspace::Vault::Values Secrets::read() {

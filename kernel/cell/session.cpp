@@ -20,7 +20,16 @@ Session::Session(fs::path notebook_folder, Settings chosen, const Interrupt& sto
       models(settings, memory.make("model"),
              [this](const std::string& name) { return secrets.provider_key(name); }),
       model(settings.model),
+      privacy(settings.privacy),
+      ledger(settings.data_folder / "spending"),
+      caps(settings.caps),
       lock(folder / "bancada.lock") {}
+
+void Session::remember_sent(SentRequest request) {
+    constexpr std::size_t kKept = 50;
+    sent.push_back(std::move(request));
+    if (sent.size() > kKept) sent.pop_front();
+}
 
 fs::path store_of(const fs::path& notebook_folder, const std::string& name) {
     const auto fits = [](char c) { return is_word_byte(c) || c == '-' || c == '.' || c == ' '; };

@@ -6,7 +6,7 @@
 #include "kernel/cell/tables.hpp"
 #include "kernel/cell/trail.hpp"
 #include "kernel/model/models.hpp"
-#include "kernel/model/prompt.hpp"
+#include "kernel/model/privacy.hpp"
 #include "kernel/packages/layers.hpp"
 
 namespace bancada::cell {
@@ -17,11 +17,20 @@ struct ProseRun {
     Cell cell;
     Visit visit;
     std::optional<Code> code{};
+    bool saw_values = false;
+};
+
+struct SentRequest {
+    int cell;
+    std::string url;
+    std::string body;  ///< Its start, if it is very long.
+    std::size_t bytes;
 };
 
 /// All that one kernel holds. Members end in reverse order: sandboxes before their folders.
 struct Session {
     Session(fs::path notebook_folder, Settings chosen, const Interrupt& stop);
+    void remember_sent(SentRequest request);
 
     const Interrupt& interrupt;
     const fs::path folder;
@@ -35,7 +44,12 @@ struct Session {
     packages::Layers layers;
     Tables tables;
     model::Models models;
-    std::string model;
+    std::string model, privacy;
+    model::Ledger ledger;
+    Caps caps;
+    model::Vocabulary vocabulary;
+    bool told_of_withholding = false;
+    std::deque<SentRequest> sent;
     Lock lock;
     Trail trail;
     std::vector<model::Turn> earlier;

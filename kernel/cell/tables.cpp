@@ -55,6 +55,13 @@ std::vector<nlohmann::json> Tables::describe(Bench& bench, const std::vector<std
     return summaries;
 }
 
+std::vector<nlohmann::json> Tables::already_described() const {
+    std::vector<nlohmann::json> summaries;
+    summaries.reserve(known_.size());
+    for (const auto& [path, known] : known_) summaries.push_back(known.summary);
+    return summaries;
+}
+
 std::vector<nlohmann::json> Tables::relevant(Bench& bench, const Mentions& mentions) {
     const workspace::Tree tree = bench.visible_files();
     std::vector<std::string> named, others;

@@ -18,6 +18,8 @@ public:
     /// tables.
     std::vector<nlohmann::json> relevant(Bench& bench, const Mentions& mentions);
 
+    std::vector<nlohmann::json> already_described() const;
+
 private:
     struct Known {
         workspace::Entry entry;

@@ -2,19 +2,24 @@
 
 #include <fmt/format.h>
 
-#include "kernel/cell/context.hpp"
+#include "kernel/cell/author.hpp"
+#include "kernel/cell/columns.hpp"
 #include "kernel/cell/diagnosis.hpp"
 #include "kernel/cell/receipt.hpp"
 #include "kernel/cell/show_files.hpp"
 #include "kernel/cell/supplies.hpp"
-#include "kernel/model/code_block.hpp"
 #include "kernel/output/views.hpp"
 
 namespace bancada::cell {
 namespace {
 
-constexpr int kMaxAttempts = 3;
 constexpr std::size_t kRememberedTurns = 20, kRememberedProse = 1000;
+
+std::string quoted_lines(const std::vector<std::string>& names) {
+    std::string text;
+    for (const auto& name : names) text += "\n\"" + name + "\"";
+    return text;
+}
 
 class Way {
 public:
@@ -24,12 +29,14 @@ public:
           cell_(cell),
           visit_(visit),
           regenerate_(regenerate),
-          mentions_(cell.body, cell.literal && cell.language == Language::Bash),
+          mentions_(cell.body + quoted_lines(cell.attached),
+                    cell.literal && cell.language == Language::Bash),
           commentary_(call.frontend),
           supplies_(call, commentary_) {}
 
     std::optional<output::Failure> follow() {
         try {
+            if (call_.request.from_user) session_.vocabulary.learn(cell_.text);
             secrets_ = session_.secrets.grant(cell_.secrets);
             import_named_files();
             find_packages();
@@ -40,10 +47,12 @@ public:
             } else {
                 write_run_and_repair();
             }
+            const bool is_new = code_ && !receipt_.model.empty() &&
+                                (!attempt_.failure || check_failed(*code_, attempt_));
+            const UsedColumns columns =
+                is_new ? columns_used(session_, *code_, attempt_.used) : UsedColumns();
             if (code_) commit_or_discard();
-            if (code_ && !receipt_.model.empty() &&
-                (!attempt_.failure || check_failed(*code_, attempt_)))
-                lock(*code_);
+            if (code_ && is_new) lock(*code_, columns);
             if (attempt_.failure) call_.frontend.error(*attempt_.failure);
         } catch (const std::exception&) {
             commentary_.abandon();
@@ -72,12 +81,24 @@ private:
             std::ranges::any_of(session_.bench.visible_files(),
                                 [&](auto& file) { return mentions_.names(file.first); });
         const Variables& variables = session_.bench.variables();
-        return session_.trail.choose(visit_, entries, names_a_file, session_.settings.frozen,
-                                     [&](const std::string& name) { return variables.has(name); });
+        auto entry =
+            session_.trail.choose(visit_, entries, names_a_file, session_.settings.frozen,
+                                  [&](const std::string& name) { return variables.has(name); });
+        const std::string gone = entry ? missing_column(session_, *entry) : "";
+        if (gone.empty()) return entry;
+        if (session_.settings.frozen) {
+            throw Error("FrozenError", gone +
+                                           " The locked code uses it. Mend the data, or run the "
+                                           "cell once without BANCADA_FROZEN.");
+        }
+        commentary_.keep(
+            output::notice(gone + " The locked code used it, so new code is written."));
+        return std::nullopt;
     }
 
     void replay(const LockEntry& entry) {
         receipt_.written_by = entry.written_by;
+        saw_values_ = entry.saw_values;
         commentary_.keep(output::code_view(entry.code, "Code, from bancada.lock"));
         run(entry.code);
         if (attempt_.failure && worth_repairing(entry.code)) {
@@ -101,15 +122,13 @@ private:
                         "This cell is not in bancada.lock, and BANCADA_FROZEN forbids asking a "
                         "model. Run it once without that setting, and keep the lock.");
         }
-        const std::string model = cell_.model.empty() ? session_.model : cell_.model;
-        session_.models.check(model);
-        const model::Context context = describe_workspace(session_, cell_, mentions_, model);
-        session_.bench.require_sandbox();  // before a model is paid for code that cannot run
-        model::Conversation conversation = model::first_prompt(context);
-        while (const auto code = ask(model, conversation)) {
+        Author author(call_, cell_, mentions_, commentary_, receipt_);
+        while (const auto code = author.write(regenerate_)) {
+            saw_values_ = author.saw_values();
             commentary_.keep(output::code_view(*code, "Code, by " + receipt_.model));
             run(*code);
-            if (!attempt_.failure || !worth_repairing(*code) || receipt_.attempts == kMaxAttempts) {
+            if (!attempt_.failure || !worth_repairing(*code) ||
+                receipt_.attempts == session_.settings.attempts) {
                 return;
             }
             const output::Failure failure = *attempt_.failure;
@@ -117,33 +136,9 @@ private:
             commentary_.start_over(output::code_view(
                 *code, fmt::format("Attempt {} failed with {}: {}", receipt_.attempts, failure.name,
                                    shorten(split(failure.message, '\n')[0], 120))));
-            model::add_repair(conversation, context, *code, failure, attempt_.line);
+            author.tell(*code, failure, attempt_.line);
             attempt_ = {.failure = failure};  // stands if the model now gives up
         }
-    }
-
-    /// The model's code; nothing if it answered in words, which are then shown.
-    std::optional<Code> ask(const std::string& model, model::Conversation conversation) {
-        for (auto& message : conversation)
-            message.content = session_.secrets.mask().apply(message.content);
-        const auto answer =
-            session_.models.ask(model, conversation, regenerate_ || receipt_.attempts > 0,
-                                commentary_.progress(), session_.interrupt);
-        receipt_.model = answer.model;
-        receipt_.add(answer.reply.usage);
-        ++receipt_.attempts;
-        const auto block = model::find_code_block(answer.reply.text);
-        if (block ? !block->closed : answer.reply.truncated) {
-            throw Error("ModelError",
-                        "The model's reply was cut off, so it did not run. Ask for less in one "
-                        "cell, or choose another model with %model.");
-        }
-        if (block) return block->code;
-        if (trim(answer.reply.text).empty()) {
-            throw Error("ModelError", "The model's reply was empty. Run the cell again.");
-        }
-        commentary_.keep(output::plain(std::string(trim(answer.reply.text))));
-        return std::nullopt;
     }
 
     void run(const Code& code) {
@@ -200,10 +195,10 @@ private:
         show_commit(call_, committed);
     }
 
-    void lock(const Code& code) {
+    void lock(const Code& code, const UsedColumns& columns) {
         try {
-            session_.lock.put(
-                {cell_.text, code, receipt_.model, session_.trail.claim(visit_), attempt_.used});
+            session_.lock.put({cell_.text, code, receipt_.model, session_.trail.claim(visit_),
+                               attempt_.used, columns, saw_values_});
         } catch (const std::runtime_error& error) {
             call_.frontend.display(output::notice(
                 std::string("The cell ran, but its code is not in the lock. ") + error.what()));
@@ -215,11 +210,13 @@ private:
             auto& earlier = session_.earlier;
             const std::string words = cell_.literal ? "" : cell_.body;
             std::erase_if(earlier, [&](auto& turn) { return turn.code.source == code_->source; });
-            earlier.push_back({words, {code_->language, shorten(code_->source, 8 * KiB)}});
+            earlier.push_back(
+                {words, {code_->language, shorten(code_->source, 8 * KiB)}, saw_values_});
+            learn_code({words, *code_, saw_values_}, session_.vocabulary);
             if (earlier.size() > kRememberedTurns) earlier.erase(earlier.begin());
         }
         if (cell_.literal) return;
-        session_.prose_runs.push_back({call_.request.number, cell_, visit_, code_});
+        session_.prose_runs.push_back({call_.request.number, cell_, visit_, code_, saw_values_});
         if (session_.prose_runs.size() > kRememberedProse) session_.prose_runs.pop_front();
     }
 
@@ -237,6 +234,7 @@ private:
     workspace::Vault::Values secrets_;
     Receipt receipt_;
     std::optional<Code> code_;
+    bool saw_values_ = false;  ///< The model that wrote `code_` did.
     Attempt attempt_;
 };
 

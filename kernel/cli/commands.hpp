@@ -21,6 +21,9 @@ int ask(const std::string& text, const std::string& workspace);
 /// The same for one magic, whose arguments are taken as they are.
 int run_magic(const cell::MagicCall& magic, const std::string& workspace);
 
+/// Compares bancada.lock with the notebooks in the current folder.
+int check_lock(bool prune);
+
 int show_key();
 int back_up_key(const std::string& file);
 int restore_key(const std::string& file);

@@ -52,12 +52,13 @@ std::string advice_on_namespaces() {
         return std::ifstream("/proc/sys/" + name).get() == value;
     };
     const bool is_root = geteuid() == 0;
-    return render("doctor.txt",
-                  {{"program", fs::read_symlink("/proc/self/exe").string()},
-                   {"apparmor", !is_root && setting_is("kernel/apparmor_restrict_unprivileged_userns", '1')},
-                   {"debian_switch", !is_root && setting_is("kernel/unprivileged_userns_clone", '0')},
-                   {"none_allowed", setting_is("user/max_user_namespaces", '0')},
-                   {"filtered", prctl(PR_GET_SECCOMP) == 2}});
+    return render(
+        "doctor.txt",
+        {{"program", fs::read_symlink("/proc/self/exe").string()},
+         {"apparmor", !is_root && setting_is("kernel/apparmor_restrict_unprivileged_userns", '1')},
+         {"debian_switch", !is_root && setting_is("kernel/unprivileged_userns_clone", '0')},
+         {"none_allowed", setting_is("user/max_user_namespaces", '0')},
+         {"filtered", prctl(PR_GET_SECCOMP) == 2}});
 }
 
 bool check(const char* subject, const std::function<std::string()>& test) {

@@ -59,6 +59,9 @@ void add_workspace_commands(CLI::App& app, Line& line) {
                           add_magic(app, line, "export"), add_magic(app, line, "remove")}) {
         command->add_option("--workspace", line.workspace, "Which of this folder's workspaces");
     }
+    app.add_subcommand("lock", "Check that this folder's notebooks can replay from bancada.lock")
+        ->callback([&] { line.status = check_lock(line.flag); })
+        ->add_flag("--prune", line.flag, "Drop the entries that no notebook uses");
     add_magic(app, line, "secret")
         ->description("Lists, stores (from standard input) or removes secrets.");
 }

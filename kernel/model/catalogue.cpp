@@ -7,22 +7,30 @@
 namespace bancada::model {
 namespace {
 
+std::vector<std::string> texts(toml::node_view<toml::node> list) {
+    std::vector<std::string> found;
+    if (const auto* items = list.as_array()) {
+        for (const auto& item : *items) found.emplace_back(item.value_or(""));
+    }
+    return found;
+}
+
 Catalogue load() {
     toml::table file = toml::parse(read_file(share_folder() / "models.toml"));
     Catalogue loaded;
     for (auto& node : *file["provider"].as_array()) {
         const toml::node_view row(node);
-        loaded.providers.push_back({row["name"].value_or(""), row["base_url"].value_or(""),
-                                    row["url_variable"].value_or(""),
-                                    row["key_variable"].value_or("")});
+        loaded.providers.push_back({row["name"].value_or(""), row["format"].value_or("openai"),
+                                    row["base_url"].value_or(""), row["url_variable"].value_or(""),
+                                    texts(row["key_variables"]),
+                                    row["limit_field"].value_or("max_tokens"),
+                                    row["index_name"].value_or(""), row["free"].value_or(false),
+                                    row["takes_pdf"].value_or(true),
+                                    row["lists_prices"].value_or(false), texts(row["automatic"])});
     }
     for (auto& node : *file["local"].as_array()) {
         const toml::node_view row(node);
-        LocalModel& model = loaded.local.emplace_back();
-        model.name = row["name"].value_or("");
-        for (auto& name : *row["repositories"].as_array()) {
-            model.repositories.emplace_back(name.value_or(""));
-        }
+        loaded.local.push_back({row["name"].value_or(""), texts(row["repositories"])});
     }
     return loaded;
 }

@@ -5,11 +5,13 @@
 
 namespace bancada::model {
 
+/// share/bancada/models.toml says what each field is for.
 struct Provider {
-    std::string name;
-    std::string base_url;
-    std::string url_variable;
-    std::string key_variable;
+    std::string name, format, base_url, url_variable;
+    std::vector<std::string> key_variables;
+    std::string limit_field, index_name;
+    bool free = false, takes_pdf = true, lists_prices = false;
+    std::vector<std::string> automatic;
 };
 
 struct LocalModel {
@@ -17,7 +19,6 @@ struct LocalModel {
     std::vector<std::string> repositories;  ///< On the hub; the first that is served is used.
 };
 
-/// share/bancada/models.toml.
 struct Catalogue {
     std::vector<Provider> providers;
     std::vector<LocalModel> local;  ///< Best first.

@@ -8,9 +8,20 @@
 
 namespace bancada::model {
 
+/// A picture or a PDF.
+struct Attachment {
+    std::string name;
+    std::string media_type;
+    std::string base64;
+    std::uint64_t most_tokens = 0;  ///< What any provider could charge for it.
+
+    bool is_pdf() const { return media_type == "application/pdf"; }
+};
+
 struct Message {
     std::string role;
     std::string content;
+    std::vector<Attachment> attachments{};
 };
 using Conversation = std::vector<Message>;
 
@@ -20,17 +31,21 @@ struct Usage {
     std::optional<double> dollars{};  ///< None where the price is unknown.
 };
 
+enum class Ending { None, Complete, Truncated, Refused };
+
 struct Reply {
     std::string text;
-    bool truncated = false;
-    Usage usage;
+    Ending ending = Ending::None;
+    std::optional<Usage> usage{};  ///< As the server counted it.
 };
 
-/// What the user is told while they wait.
+/// What the user is told while they wait, and what is kept for %sent.
 struct Progress {
     std::function<void(const std::string&)> status = [](auto&) {};
     std::function<void(const std::string&)> notice = [](auto&) {};
     std::function<void(const std::string& text_so_far)> writing = [](auto&) {};
+    std::function<void(const std::string& url, const std::string& body)> sending = [](auto&,
+                                                                                      auto&) {};
 };
 
 }  // namespace bancada::model

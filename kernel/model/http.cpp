@@ -9,7 +9,7 @@
 namespace bancada::model {
 namespace {
 
-constexpr std::size_t kMaxKeptBody = 4 * MiB;
+constexpr std::size_t kMaxKeptBody = 16 * MiB;
 
 }  // namespace
 
@@ -23,6 +23,7 @@ HttpResponse send(const HttpRequest& request, const Interrupt& interrupt, const 
     session.SetUserAgent("bancada/" + version());
     session.SetHeader(cpr::Header(request.headers.begin(), request.headers.end()));
     session.SetConnectTimeout(cpr::ConnectTimeout(std::chrono::seconds(20)));
+    session.SetRedirect(cpr::Redirect(request.follow_redirects));
     session.SetLowSpeed({1, request.stall_limit});
     session.SetWriteCallback(cpr::WriteCallback([&](std::string_view bytes, intptr_t) {
         curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &response.status);
@@ -60,6 +61,10 @@ HttpResponse send(const HttpRequest& request, const Interrupt& interrupt, const 
     interrupt.throw_if_requested();
     if (sink_failure) std::rethrow_exception(sink_failure);
     if (code != CURLE_OK) response.failure = curl_easy_strerror(code);
+    long request_bytes = 0;
+    curl_easy_getinfo(handle, CURLINFO_REQUEST_SIZE, &request_bytes);
+    response.sent = request_bytes > 0;
+    response.stalled = response.sent && code == CURLE_OPERATION_TIMEDOUT;
     curl_off_t retry_after = 0;
     curl_easy_getinfo(handle, CURLINFO_RETRY_AFTER, &retry_after);
     curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &response.status);

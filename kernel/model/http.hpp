@@ -17,13 +17,16 @@ struct HttpRequest {
     std::optional<std::string> body{};  ///< Makes it a POST.
     std::string unix_socket{};
     std::chrono::seconds stall_limit{120};
+    bool follow_redirects = true;
 };
 
 struct HttpResponse {
     long status = 0;
-    std::string failure;  ///< Why the transfer broke, if it did.
-    std::string body;     ///< Bounded; empty if a sink took it.
+    std::string failure{};  ///< Why the transfer broke, if it did.
+    std::string body{};     ///< Bounded; empty if a sink took it.
     std::chrono::seconds retry_after{0};
+    bool sent = false;  ///< The request left this machine.
+    bool stalled = false;
 
     bool ok() const { return failure.empty() && status / 100 == 2; }
 };

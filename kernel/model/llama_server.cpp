@@ -10,18 +10,35 @@ namespace bancada::model {
 namespace {
 
 constexpr const char* kUrl = "http://localhost";  // the socket is what is reached
-constexpr int kMaxReplyTokens = 1024;
 
 Command server_command(const fs::path& program, const fs::path& weights, const fs::path& socket,
                        int log) {
     // A small batch lets the server notice soon that an interrupted request is gone. The default
     // attention, in f16, is several times slower in a build without F16C, as conda-forge's is.
-    return {.arguments = {program, "--model",        weights,      "--host",
-                          socket,  "--ctx-size",     "8192",       "--parallel",
-                          "1",     "--batch-size",   "512",        "--flash-attn",
-                          "off",   "--cache-type-k", "bf16",       "--cache-type-v",
-                          "bf16",  "--cache-ram",    "0",          "--sleep-idle-seconds",
-                          "900",   "--no-webui",     "--no-slots", "--offline"},
+    return {.arguments = {program,
+                          "--model",
+                          weights,
+                          "--host",
+                          socket,
+                          "--ctx-size",
+                          std::to_string(LlamaServer::kContextTokens),
+                          "--parallel",
+                          "1",
+                          "--batch-size",
+                          "512",
+                          "--flash-attn",
+                          "off",
+                          "--cache-type-k",
+                          "bf16",
+                          "--cache-type-v",
+                          "bf16",
+                          "--cache-ram",
+                          "0",
+                          "--sleep-idle-seconds",
+                          "900",
+                          "--no-webui",
+                          "--no-slots",
+                          "--offline"},
             .output = log,
             .errors = log};
 }
@@ -47,11 +64,12 @@ LlamaServer::LlamaServer(const fs::path& program, const fs::path& weights, const
 }
 
 Endpoint LlamaServer::endpoint(bool vary) const {
-    return {.base_url = std::string(kUrl) + "/v1",
+    return {.wire = &openai_wire(),
+            .base_url = std::string(kUrl) + "/v1",
             .model = "local",
             .unix_socket = socket_,
             .options = {{"temperature", vary ? 0.7 : 0.0},
-                        {"max_tokens", kMaxReplyTokens},
+
                         {"cache_prompt", true},
                         {"grammar", read_file(share_folder() / "prompts/reply.gbnf")}}};
 }

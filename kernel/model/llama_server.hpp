@@ -2,13 +2,15 @@
 
 #include "base/files.hpp"
 #include "base/process.hpp"
-#include "kernel/model/openai.hpp"
+#include "kernel/model/wire.hpp"
 
 namespace bancada::model {
 
 /// llama.cpp's server, on a socket in a private folder. It dies with the thread that made it.
 class LlamaServer {
 public:
+    static constexpr std::uint64_t kContextTokens = 8192, kReplyTokens = 1024;
+
     /// Returns once the model is loaded.
     LlamaServer(const fs::path& program, const fs::path& weights, const fs::path& folder,
                 const Interrupt& interrupt);

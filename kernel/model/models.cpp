@@ -11,26 +11,25 @@ std::string after_provider(const std::string& name) {
     return name.substr(name.find('/') + 1);
 }
 
-Endpoint hosted_endpoint(const std::string& name, const Models::StoredKey& stored_key) {
+const Provider& provider_of(const std::string& name) {
     std::vector<std::string> known{"local"};
     for (const auto& provider : catalogue().providers) {
         known.push_back(provider.name);
-        if (!name.starts_with(provider.name + "/") || after_provider(name).empty()) continue;
-        Endpoint endpoint{
-            environment(provider.url_variable, provider.base_url), after_provider(name),
-            std::string(trim(environment(provider.key_variable))), provider.key_variable};
-        if (endpoint.base_url.ends_with('/')) endpoint.base_url.pop_back();
-        if (endpoint.key.empty()) endpoint.key = stored_key(provider.key_variable);
-        if (endpoint.key.empty() && endpoint.base_url == provider.base_url) {
-            throw Error(
-                "ModelError",
-                name + " needs a key. Run %secret set " + provider.key_variable +
-                    ", set that variable where Jupyter starts, or run %model local/default.");
-        }
-        return endpoint;
+        if (name.starts_with(provider.name + "/") && !after_provider(name).empty()) return provider;
     }
-    throw Error("ModelError", "\"" + name + "\" is not a model. Write provider/name, with one of " +
-                                  listed(known, known.size()) + "; for example local/default.");
+    throw Error("ModelError", "\"" + name +
+                                  "\" is not a model. Write auto, or provider/name with one of " +
+                                  listed(known, known.size()) + ". %models lists them.");
+}
+
+/// OLLAMA_HOST may lack its scheme and its port, as Ollama's own client allows.
+std::string base_url_of(const Provider& provider) {
+    std::string url(trim(environment(provider.url_variable, provider.base_url)));
+    if (url.ends_with('/')) url.pop_back();
+    if (provider.format != "ollama" || url.find("://") != std::string::npos) return url;
+    const bool has_port = url.find(':', url.find(']') + 1) != std::string::npos;
+    return "http://" + url +
+           (has_port ? "" : provider.base_url.substr(provider.base_url.rfind(':')));
 }
 
 /// Empty for a file of the user's own.
@@ -56,32 +55,111 @@ fs::path llama_server_program(const Settings& settings) {
     return settings.llama_server;
 }
 
-void Models::check(const std::string& name) const {
-    if (is_local(name)) {
-        local_tiers(name);
-    } else {
-        hosted_endpoint(name, stored_key_);
-    }
-}
-
 Models::Models(const Settings& settings, fs::path private_folder, StoredKey stored_key)
     : settings_(settings),
       private_folder_(std::move(private_folder)),
-      stored_key_(std::move(stored_key)) {}
+      stored_key_(std::move(stored_key)),
+      fact_book_(settings.data_folder / "refreshed-prices.toml",
+                 settings.config_folder / "prices.toml") {}
 
-Answer Models::ask(const std::string& name, const Conversation& conversation, bool vary,
+std::optional<Endpoint> Models::endpoint(const Provider& provider) const {
+    const Wire& wire = provider.format == "anthropic" ? anthropic_wire()
+                       : provider.format == "ollama"  ? ollama_wire()
+                                                      : openai_wire();
+    Endpoint found{.wire = &wire,
+                   .base_url = base_url_of(provider),
+                   .key_variable = provider.key_variables[0],
+                   .limit_field = provider.limit_field};
+    for (const auto& variable : provider.key_variables) {
+        if (found.key.empty()) found.key = trim(environment(variable));
+    }
+    for (const auto& variable : provider.key_variables) {
+        if (found.key.empty()) found.key = stored_key_(variable);
+    }
+    if (found.key.find_first_of("\r\n") != std::string::npos) {
+        throw Error("ModelError",
+                    found.key_variable + " has a line break in it. Set it to the key alone.");
+    }
+    const bool needs_key = !provider.free && found.base_url == provider.base_url;
+    return needs_key && found.key.empty() ? std::nullopt : std::optional(found);
+}
+
+Endpoint Models::require_endpoint(const std::string& name) const {
+    const Provider& provider = provider_of(name);
+    auto found = endpoint(provider);
+    if (!found) {
+        throw Error("ModelError",
+                    name + " needs a key. Run %secret set " + provider.key_variables[0] +
+                        ", set that variable where Jupyter starts, or run %model local/default.");
+    }
+    found->model = after_provider(name);
+    return *found;
+}
+
+void Models::check(const std::string& name) const {
+    if (is_local(name)) {
+        local_tiers(name);
+    } else if (name != kAuto) {
+        require_endpoint(name);
+    }
+}
+
+Facts Models::facts(const std::string& name) {
+    if (is_local(name))
+        return {Price(), LlamaServer::kContextTokens, LlamaServer::kReplyTokens, {"text"}};
+    const Provider& provider = provider_of(name);
+    Facts facts = fact_book_.about(name);
+    if (provider.free && !facts.price) facts.price = Price();
+    if (!provider.takes_pdf && facts.reads.empty()) facts.reads = {"text", "image"};
+    if (!provider.takes_pdf) facts.reads.erase("pdf");
+    return facts;
+}
+
+FactsByName Models::list(const Provider& provider, const Interrupt& interrupt) {
+    const Endpoint server = require_endpoint(provider.name + "/any");
+    FactsByName found;
+    for (auto& [name, told] :
+         server.wire->read_list(fetch(server, server.wire->list_path(), interrupt))) {
+        if (!name.empty()) found[provider.name + "/" + name] = std::move(told);
+    }
+    if (provider.lists_prices) fact_book_.remember(found);
+    for (auto& [name, told] : found) {
+        const std::uint64_t context = told.context;
+        told = facts(name);
+        if (told.context == 0) told.context = context;
+    }
+    return found;
+}
+
+void Models::learn_price(const std::string& name, const Interrupt& interrupt) {
+    const Provider& provider = provider_of(name);
+    if (!provider.lists_prices || facts(name).price || !listed_.insert(provider.name).second)
+        return;
+    try {
+        list(provider, interrupt);
+    } catch (const Error&) {
+        interrupt.throw_if_requested();  // otherwise the caps on tokens apply
+    }
+}
+
+Answer Models::ask(const std::string& name, const Conversation& conversation, bool vary, Tab& tab,
                    const Progress& progress, const Interrupt& interrupt) {
     if (!is_local(name)) {
         progress.status("Asking " + name + "…");
-        return {name,
-                complete(hosted_endpoint(name, stored_key_), conversation, progress, interrupt)};
-    }
-    if (!server_ || requested_ != name || !server_->running())
+        learn_price(name, interrupt);
+    } else if (!server_ || requested_ != name || !server_->running()) {
         start_local(name, progress, interrupt);
-    progress.status("Asking " + serving_ + "…");
-    Reply reply = complete(server_->endpoint(vary), conversation, progress, interrupt);
-    reply.usage.dollars = 0.0;
-    return {serving_, std::move(reply)};
+    }
+    if (is_local(name)) progress.status("Asking " + serving_ + "…");
+    const Facts known = facts(name);
+    const Question question{
+        name, is_local(name) ? server_->endpoint(vary) : require_endpoint(name), known.price,
+        known.most_output == 0 ? settings_.reply_tokens
+                               : std::min(known.most_output, settings_.reply_tokens),
+        // A model on a CPU says nothing while it reads the prompt.
+        is_local(name) ? std::chrono::hours(1) : settings_.model_timeout};
+    return {is_local(name) ? serving_ : name,
+            call(question, conversation, tab, progress, interrupt)};
 }
 
 void Models::start_local(const std::string& name, const Progress& progress,

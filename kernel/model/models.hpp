@@ -2,12 +2,14 @@
 
 #include <memory>
 
+#include "kernel/model/call.hpp"
+#include "kernel/model/catalogue.hpp"
 #include "kernel/model/llama_server.hpp"
-#include "kernel/settings/settings.hpp"
 
 namespace bancada::model {
 
-/// Only a model on this machine may see values from the user's data.
+inline const std::string kAuto = "auto";
+
 inline bool is_local(const std::string& name) {
     return name.starts_with("local/");
 }
@@ -20,7 +22,7 @@ struct Answer {
     Reply reply;
 };
 
-/// Routes a conversation to a model by its name, and owns the embedded model's server.
+/// Finds a model by its name and asks it, and owns the embedded model's server.
 class Models {
 public:
     /// Gives the stored value of a key's variable, or nothing.
@@ -28,19 +30,30 @@ public:
 
     Models(const Settings& settings, fs::path private_folder, StoredKey stored_key);
 
-    /// Throws unless `name` is `provider/name` for a provider that is known and has what it needs.
+    /// Throws unless `name` is "auto", or `provider/name` for a provider that has what it needs.
     void check(const std::string& name) const;
+    /// Nothing if the provider needs a key and has none.
+    std::optional<Endpoint> endpoint(const Provider& provider) const;
+    /// With what the provider's own format cannot carry taken out.
+    Facts facts(const std::string& name);
+    FactBook& fact_book() { return fact_book_; }
+    /// What the provider offers now, by full name. Prices that it lists are remembered.
+    FactsByName list(const Provider& provider, const Interrupt& interrupt);
 
     /// The embedded model gives the same reply each time, unless asked to `vary`.
-    Answer ask(const std::string& name, const Conversation& conversation, bool vary,
+    Answer ask(const std::string& name, const Conversation& conversation, bool vary, Tab& tab,
                const Progress& progress, const Interrupt& interrupt);
 
 private:
+    Endpoint require_endpoint(const std::string& name) const;
+    void learn_price(const std::string& name, const Interrupt& interrupt);
     void start_local(const std::string& name, const Progress& progress, const Interrupt& interrupt);
 
     const Settings& settings_;
     fs::path private_folder_;
     StoredKey stored_key_;
+    FactBook fact_book_;
+    std::set<std::string> listed_;  ///< Providers whose prices this kernel has asked for.
     std::unique_ptr<LlamaServer> server_;
     std::string requested_, serving_;
 };

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/files.hpp"
 #include "kernel/model/chat.hpp"
-#include "kernel/output/frontend.hpp"
 #include "kernel/settings/language.hpp"
 
 namespace bancada::model {
@@ -12,9 +12,10 @@ namespace bancada::model {
 struct Turn {
     std::string words;
     Code code;
+    bool saw_values = false;  ///< The model that wrote it did.
 };
 
-/// All that a model could be told. What it is told depends on `share_values`.
+/// What there is to tell a model. It passes through `disclose` before it is made a prompt.
 struct Context {
     std::string words;
     std::optional<Language> language{};
@@ -24,12 +25,27 @@ struct Context {
     std::vector<std::string> files{};
     std::vector<std::string> secrets{};  ///< The names of those granted to the cell.
     std::vector<std::string> hosts{}, packages{};
-    bool share_values = false;
+    std::vector<std::string> hints{};
+    std::map<std::string, std::string> attached_texts{};  ///< By name.
+    std::vector<Attachment> attachments{};
+    bool names_withheld = false;
 };
 
-Conversation first_prompt(const Context& context);
-/// Adds failed code and its error, so that the model can try again.
-void add_repair(Conversation& conversation, const Context& context, const Code& code,
-                const output::Failure& failure, int line);
+/// Makes prompts from a folder of templates.
+class Prompts {
+public:
+    explicit Prompts(fs::path folder) : folder_(std::move(folder)) {}
+
+    /// Small models need the examples.
+    Conversation first(const Context& context, bool with_examples) const;
+    /// Adds failed code and its error, so that the model can try again.
+    void add_repair(Conversation& conversation, const std::string& words, const Code& code,
+                    const std::string& error, int line) const;
+
+private:
+    void add_examples(Conversation& conversation) const;
+
+    fs::path folder_;
+};
 
 }  // namespace bancada::model

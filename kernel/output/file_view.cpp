@@ -12,13 +12,6 @@ namespace {
 
 constexpr std::size_t kPreviewLines = 20, kPreviewBytes = 2000;
 
-const char* image_type(std::string_view content) {
-    if (content.starts_with("\x89PNG\r\n")) return "image/png";
-    if (content.starts_with("\xFF\xD8\xFF")) return "image/jpeg";
-    if (content.starts_with("GIF87a") || content.starts_with("GIF89a")) return "image/gif";
-    return nullptr;
-}
-
 /// `path` as one argument of a magic.
 std::string as_argument(const std::string& path) {
     if (path.find_first_of(" \t\n'\"\\") == std::string::npos) return path;
@@ -28,6 +21,14 @@ std::string as_argument(const std::string& path) {
 }
 
 }  // namespace
+
+const char* image_type(std::string_view content) {
+    if (content.starts_with("\x89PNG\r\n")) return "image/png";
+    if (content.starts_with("\xFF\xD8\xFF")) return "image/jpeg";
+    if (content.starts_with("GIF87a") || content.starts_with("GIF89a")) return "image/gif";
+    if (content.starts_with("RIFF") && content.find("WEBP") == 8) return "image/webp";
+    return nullptr;
+}
 
 std::optional<Display> file_preview(const std::string& path, std::string_view content) {
     if (const char* type = image_type(content)) {

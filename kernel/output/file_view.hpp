@@ -10,6 +10,8 @@ namespace bancada::output {
 /// A larger file is not put in the notebook; its card gives the %export line.
 inline constexpr std::size_t kMaxDownloadBytes = 10'000'000;
 
+/// By its first bytes; null for what is no picture.
+const char* image_type(std::string_view content);
 /// An image as itself, text as its first lines, anything else as nothing.
 std::optional<Display> file_preview(const std::string& path, std::string_view content);
 /// The name, the size, and a download link if `content` is given, or else the reason for none.

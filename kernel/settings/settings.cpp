@@ -71,21 +71,36 @@ public:
         return value;
     }
 
+    double dollars(const std::string& name, double fallback) {
+        const std::string value = text(name, fmt::format("{}", fallback));
+        const auto amount = parse_amount(value);
+        if (!amount) reject(name, value, "an amount of dollars, such as 2.50");
+        return *amount;
+    }
+
     /// An array in the file, or words between commas or spaces.
-    std::vector<sandbox::Grant> hosts(const std::string& name) {
+    std::vector<std::string> words(const std::string& name) {
         std::string value = text(name, "");
         if (const auto* list = table_[name].as_array();
             list && environment(variable(name)).empty()) {
             value.clear();
-            for (const auto& host : *list) value += host.value_or(std::string("?")) + " ";
+            for (const auto& item : *list) value += item.value_or(std::string("?")) + " ";
         }
         std::ranges::replace(value, ',', ' ');
-        std::vector<sandbox::Grant> grants;
+        std::vector<std::string> found;
         for (const auto word : split(value, ' ')) {
+            if (!word.empty()) found.emplace_back(word);
+        }
+        return found;
+    }
+
+    std::vector<sandbox::Grant> hosts(const std::string& name) {
+        std::vector<sandbox::Grant> grants;
+        for (const auto& word : words(name)) {
             try {
-                if (!word.empty()) grants.push_back(sandbox::parse_grant(std::string(word)));
+                grants.push_back(sandbox::parse_grant(word));
             } catch (const Error&) {
-                reject(name, value, "a list of hosts, such as api.example.com");
+                reject(name, word, "a list of hosts, such as api.example.com");
             }
         }
         return grants;
@@ -131,7 +146,34 @@ private:
     std::set<std::string> known_;
 };
 
+void read_model_settings(Source& source, Settings& settings) {
+    settings.model = source.text("model", settings.model);
+    settings.auto_models = source.words("auto_models");
+    settings.privacy = source.choice("privacy", kPrivacyLevels);
+    for (auto [period, cap] :
+         {std::pair{"cell", &settings.caps.cell}, {"day", &settings.caps.day}}) {
+        cap->dollars = source.dollars(period + std::string("_dollars"), cap->dollars);
+        cap->tokens = source.number(period + std::string("_tokens"), cap->tokens, 0, kGiga * 1000);
+    }
+    settings.attempts = static_cast<int>(source.number("attempts", settings.attempts, 1, 10));
+    settings.reply_tokens = source.number("reply_tokens", settings.reply_tokens, 100, kMega);
+    settings.model_timeout = std::chrono::seconds(
+        source.number("model_timeout", settings.model_timeout.count(), 1, kMega));
+    settings.prices_url = source.text("prices_url", settings.prices_url);
+    settings.prompts =
+        fs::absolute(expand_home(source.text("prompts", share_folder() / "prompts")));
+    settings.llama_server = source.text("llama_server", "");
+    settings.frozen = source.flag("frozen", settings.frozen);
+}
+
 }  // namespace
+
+std::optional<double> parse_amount(std::string_view text) {
+    if (text.starts_with('$')) text.remove_prefix(1);
+    double amount = -1;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), amount);
+    return end == text.end() && amount >= 0 && amount < 1e15 ? std::optional(amount) : std::nullopt;
+}
 
 Settings load_settings() {
     const std::string home = environment("BANCADA_HOME");
@@ -141,6 +183,8 @@ Settings load_settings() {
 
     Source source(config / "config.toml");
     Settings settings;
+    settings.config_folder = fs::absolute(config);
+    settings.data_folder = fs::absolute(data);
     settings.cache = xdg_folder("XDG_CACHE_HOME", ".cache");
     settings.runtime = fs::absolute(source.text("runtime_dir", "/dev/shm"));
     const std::string key_file = expand_home(source.text("key_file", ""));
@@ -149,9 +193,7 @@ Settings load_settings() {
                     environment("BANCADA_PASSPHRASE")};
     settings.vault_file = fs::absolute(data / "vault");
     settings.workspace = source.text("workspace", settings.workspace);
-    settings.model = source.text("model", settings.model);
-    settings.llama_server = source.text("llama_server", "");
-    settings.frozen = source.flag("frozen", settings.frozen);
+    read_model_settings(source, settings);
     settings.checkpoints = source.flag("checkpoints", settings.checkpoints);
     sandbox::Limits& limits = settings.limits;
     limits.time = std::chrono::seconds(source.number("time_limit", limits.time.count(), 1, kMega));

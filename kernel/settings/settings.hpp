@@ -11,14 +11,36 @@
 
 namespace bancada {
 
+/// What may be spent on models.
+struct Caps {
+    struct Pair {
+        double dollars;
+        std::uint64_t tokens;  ///< For models with no known price.
+    };
+    Pair cell{1, 500'000}, day{10, 5'000'000};
+};
+
+inline const std::vector<std::string> kPrivacyLevels{"default", "schema", "names", "samples"};
+
+/// "2.50" or "$2.50"; nothing for anything else.
+std::optional<double> parse_amount(std::string_view text);
+
 /// config.toml, overridden by the environment. docs/reference.md lists each.
 struct Settings {
-    fs::path cache;
+    fs::path config_folder, data_folder, cache;
     fs::path runtime;
     workspace::KeyPlace key;
     fs::path vault_file;
     std::string workspace = "default";
     std::string model = "local/default";
+    std::vector<std::string> auto_models;
+    std::string privacy = "default";
+    Caps caps;
+    int attempts = 3;
+    std::uint64_t reply_tokens = 8192;
+    std::chrono::seconds model_timeout{300};
+    std::string prices_url = "https://models.dev/api.json";
+    fs::path prompts;
     std::string llama_server;
     bool frozen = false;
     bool checkpoints = true;

@@ -18,7 +18,7 @@ from bancada_runner import (
     settings,
 )
 from bancada_runner.channel import Message
-from bancada_runner.outline import outline
+from bancada_runner.outline import measure_pdf, outline
 from bancada_tables.compare import compare_files
 from bancada_tables.describe import describe_file
 
@@ -71,6 +71,8 @@ def look(job: Message) -> object:
         ]
     if job["type"] == "compare":
         return compare_files(job["name"], job.get("before"), job.get("after"))
+    if job["type"] == "measure":
+        return measure_pdf(job["path"])
     from bancada_runner import manifests
 
     return manifests.read(job["paths"])

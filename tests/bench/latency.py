@@ -1,4 +1,4 @@
-"""Latency and memory beside their peers, in one run. docs/performance.md gives the method."""
+"""Latency and memory beside their peers, in one run."""
 
 import contextlib
 import json
@@ -6,17 +6,14 @@ import os
 import re
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 from jupyter_client.manager import KernelManager
 
-sys.path.insert(0, str(Path(__file__).parent.parent / "support"))
-from client import Kernel
+from measuring import PAUSE, row, started, timed, verdict
 
-PAUSE = 1.0
 IMPORTS = "import numpy as np, pandas as pd, matplotlib.pyplot as plt\n"
 SMALL_FRAME = IMPORTS + "df = pd.DataFrame({'region': list('NSEW'), 'revenue': [3.0, 1, 4, 2]})\n"
 CHART = "df.plot.bar(x='region', y='revenue');"
@@ -30,29 +27,6 @@ BALLAST = IMPORTS + (
     "for n in range(10_000):\n"
     "    os.makedirs(f'd{n % 100}', exist_ok=True); open(f'd{n % 100}/{n}', 'w').write(str(n))"
 )
-
-
-@contextlib.contextmanager
-def started(name, setup="pass"):
-    with tempfile.TemporaryDirectory() as folder:
-        kernel = Kernel(folder, name, subprocess.DEVNULL, BANCADA_HOME=folder)
-        try:
-            timed(kernel, setup)
-            yield kernel
-        finally:
-            kernel.stop()
-
-
-def timed(kernel, code):
-    """Milliseconds from sending execute_request to receiving idle."""
-    cell = f"%%python\n{code}" if kernel.manager.kernel_name == "bancada" else code
-    start = time.perf_counter()
-    request = kernel.send(cell)
-    kernel.read_until(request, lambda message: message["content"].get("execution_state") == "idle")
-    elapsed = time.perf_counter() - start
-    reply = kernel.reply_to(request)
-    assert reply["status"] == "ok", reply
-    return elapsed * 1000
 
 
 def interleaved(ours, peer, code, rounds):
@@ -84,14 +58,6 @@ def report(title, ours, peer, must, aim):
         f"{must}x, {aim}x",
         verdict(ratio, must, aim),
     )
-
-
-def verdict(value, must, aim):
-    return "aim" if value <= aim else "must" if value <= must else "MISSED"
-
-
-def row(*cells):
-    print("| " + " | ".join(cells) + " |", flush=True)
 
 
 def case_print():
@@ -244,17 +210,3 @@ def case_soak():
         "1.2x",
         "must" if met else "MISSED",
     )
-
-
-def main():
-    cases = {name[5:]: case for name, case in globals().items() if name.startswith("case_")}
-    if unknown := set(sys.argv[1:]) - set(cases):
-        sys.exit(f"No such case: {', '.join(unknown)}. There are: {', '.join(cases)}.")
-    row("Case; peer", "bancada, median / p95", "Peer", "Ratio", "Must, aim", "Meets")
-    row(*["---"] * 6)
-    for name in sys.argv[1:] or cases:
-        cases[name]()
-
-
-if __name__ == "__main__":
-    main()

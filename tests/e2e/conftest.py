@@ -7,11 +7,13 @@ from client import Kernel
 from loopback import Provider
 from sites import Index
 
+PROVIDERS = ("OPENAI_", "ANTHROPIC_", "GEMINI_", "GOOGLE_", "DEEPSEEK_", "OPENROUTER_", "OLLAMA_")
+
 
 @pytest.fixture(scope="session", autouse=True)
 def clean_environment(tmp_path_factory):
     """No test may use the developer's key, keyring, config, provider, proxy or package index."""
-    theirs = ("BANCADA_", "OPENAI_", "DBUS_", "PIP_", "NPM_CONFIG_", "OSV_")
+    theirs = ("BANCADA_", *PROVIDERS, "DBUS_", "PIP_", "NPM_CONFIG_", "OSV_")
     with pytest.MonkeyPatch.context() as patch, Index() as empty:
         for name in list(os.environ):
             if (
@@ -23,6 +25,7 @@ def clean_environment(tmp_path_factory):
             empty.environment | {"PIP_CONFIG_FILE": os.devnull, "NPM_CONFIG_USERCONFIG": os.devnull}
         ).items():
             patch.setenv(name, value)
+        patch.setenv("OLLAMA_HOST", empty.url)
         yield
 
 

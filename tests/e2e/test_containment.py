@@ -204,9 +204,20 @@ def test_what_later_cells_run_on_cannot_be_written(host, folder):
     assert host.run("!touch /tmp/x").status == "ok"
 
 
-@pytest.mark.parametrize("file", ["/bancada/guest/main.py", "/bancada/variables/*", "/etc/passwd", "granted/marker", "/workspace/own"])
+@pytest.mark.parametrize(
+    "file",
+    [
+        "/bancada/guest/main.py",
+        "/bancada/variables/*",
+        "/etc/passwd",
+        "granted/marker",
+        "/workspace/own",
+    ],
+)
 def test_a_read_only_file_cannot_be_emptied(host, file):
-    host.run(f"%mount {host.places['home'].parent} granted\n%%python\nx = 1; open('own', 'w').write('x')")
+    host.run(
+        f"%mount {host.places['home'].parent} granted\n%%python\nx = 1; open('own', 'w').write('x')"
+    )
     probe = f"!for f in {file}; do (: > $f); wc -c < $f; done 2>/dev/null"
     sizes = host.run(probe).stdout.split()
     host.run("%mount --remove granted\n%remove own")

@@ -32,7 +32,13 @@ def test_a_mount_is_read_in_place_and_cannot_be_changed(
     provider.will(writes("print(read_table('data/trips 1.csv').km[0], len(read_table('big.csv')))"))
     assert kernel.run("Read data/trips 1.csv and big.csv").stdout == "12 2\n"
     assert '"km"' in provider.sent
-    for attempt in ("echo x >> big.csv", "echo x > data/*.csv", "touch data/new", "rm data/*.csv", "cat data/outside"):
+    for attempt in (
+        "echo x >> big.csv",
+        "echo x > data/*.csv",
+        "touch data/new",
+        "rm data/*.csv",
+        "cat data/outside",
+    ):
         assert kernel.run(f"!{attempt}").status == "error"
     assert (data / "trips 1.csv").read_text() == "city,km\nLima,12\n"
     kernel.run("!rm big.csv")

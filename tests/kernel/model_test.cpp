@@ -1,7 +1,9 @@
+#include <thread>
+
 #include "kernel/model/code_block.hpp"
-#include "kernel/model/openai.hpp"
-#include "kernel/model/prompt.hpp"
-#include "kernel/model/scrub.hpp"
+#include "kernel/model/privacy.hpp"
+#include "kernel/model/tab.hpp"
+#include "kernel/model/wire.hpp"
 #include "tests/support/support.hpp"
 
 namespace bancada::model {
@@ -28,27 +30,52 @@ TEST(CodeBlock, WordsAndCutCodeAreToldApart) {
     EXPECT_EQ(code_in("```python\nx = ("), "(open)");
 }
 
-TEST(CompletionStream, MayBeCutAtAnyByte) {
-    const std::string events =
-        ": keep-alive\r\n\r\ndata: "
-        "{\"choices\":[{\"delta\":{\"content\":null}}],\"usage\":null}\r\n\r\n"
-        "data:{\"choices\":[{\"delta\":{\"content\":\"olá\"},\"finish_reason\":\"stop\"}]}\n\n"
-        "data: {\"choices\":[],\ndata: \"usage\":{\"prompt_tokens\":7,\"completion_tokens\":2}}\n\n"
-        "data: [DONE]\n\n";
-    for (std::size_t cut = 0; cut < events.size(); ++cut) {
-        CompletionStream stream;
-        stream.feed(events.substr(0, cut));
-        stream.feed(events.substr(cut));
-        const Reply reply = stream.finish();
-        EXPECT_EQ(reply.text, "olá");
-        EXPECT_EQ(reply.usage.input_tokens, 7);
+TEST(ReplyStream, MayBeCutAtAnyByteInEachFormat) {
+    const std::map<const Wire*, std::string> streams{
+        {&openai_wire(),
+         ": keep-alive\r\n\r\ndata: "
+         "{\"choices\":[{\"delta\":{\"content\":null,\"reasoning_content\":\"hm\"}}],\"usage\":"
+         "null}\r\n\r\n"
+         "data:{\"choices\":[{\"delta\":{\"content\":\"olá\"},\"finish_reason\":\"stop\"}]}\n\n"
+         "data: {\"choices\":[],\ndata: "
+         "\"usage\":{\"prompt_tokens\":7,\"completion_tokens\":1,\"total_tokens\":9}}\n\n"
+         "data: [DONE]\n\n"},
+        {&anthropic_wire(), R"(event: message_start
+data: {"message":{"usage":{"input_tokens":3,"cache_read_input_tokens":4,"output_tokens":1}}}
+
+event: content_block_delta
+data: {"delta":{"type":"thinking_delta","thinking":"hm"}}
+
+event: content_block_delta
+data: {"delta":{"type":"text_delta","text":"olá"}}
+
+event: message_delta
+data: {"delta":{"stop_reason":"end_turn"},"usage":{"input_tokens":null,"output_tokens":2}}
+
+)"},
+        {&ollama_wire(), R"({"message":{"content":"olá","thinking":"hm"},"done":false}
+{"done":true,"done_reason":"stop","prompt_eval_count":7,"eval_count":2})"}};
+    for (const auto& [wire, bytes] : streams) {
+        for (std::size_t cut = 0; cut < bytes.size(); ++cut) {
+            ReplyStream stream(*wire);
+            stream.feed(bytes.substr(0, cut));
+            if (cut < bytes.find("stop")) {
+                EXPECT_THAT(error_of([&] { ReplyStream(stream).finish(); }),
+                            HasSubstr("before its end"));
+            }
+            stream.feed(bytes.substr(cut));
+            const Reply reply = stream.finish();
+            const Usage usage = reply.usage.value_or(Usage());
+            EXPECT_EQ(std::tie(reply.text, usage.input_tokens, usage.output_tokens),
+                      std::tuple("olá", 7U, 2U));
+        }
     }
 }
 
-TEST(CompletionStream, ErrorsEndlessLinesAndEarlyEndsThrow) {
+TEST(ReplyStream, ErrorsEndlessLinesAndEarlyEndsThrow) {
     const auto error_from = [](const std::string& bytes) {
         return error_of([&] {
-            CompletionStream stream;
+            ReplyStream stream(openai_wire());
             stream.feed(bytes);
             stream.finish();
         });
@@ -60,27 +87,56 @@ TEST(CompletionStream, ErrorsEndlessLinesAndEarlyEndsThrow) {
                 HasSubstr("before its end"));
 }
 
-TEST(Scrub, KeepsWhatTheModelKnowsAndDropsTheRest) {
-    EXPECT_EQ(scrub("ValueError: could not convert string to float: 'Ana Souza 4711' in price",
-                    {{"user", "column price"}}),
-              "ValueError: could not convert string to float: '… … …' in price");
+TEST(Vocabulary, KeepsWhatIsKnownAndDropsTheRest) {
+    Vocabulary known;
+    known.learn("the Receita column");
+    EXPECT_EQ(known.filter(
+                  "ValueError: could not convert string to float: 'Ana Souza 4711' in receita_Sul"),
+              "ValueError: could not convert string to float: '… … …' in receita_…");
+}
+
+TEST(Tab, KernelsThatAskAtOnceCannotPassTheDaysCap) {
+    const Scratch folder;
+    const Ledger ledger(folder.path());
+    std::vector<std::thread> kernels(8);
+    for (auto& kernel : kernels) {
+        kernel = std::thread([&] {
+            const auto keep_asking = [&] {
+                while (true)
+                    Tab(ledger, {.day = {0.5, 0}}, "n").reserve("m", Price{1, 5}, {3000, 8000});
+            };
+            EXPECT_THAT(error_of(keep_asking), HasSubstr("%budget day"));
+        });
+    }
+    for (auto& kernel : kernels) kernel.join();
+    EXPECT_THAT(dollars_in(ledger.charges(Ledger::today())),
+                AllOf(testing::Gt(0.49), testing::Le(0.5 + 1e-9)));
+}
+
+TEST(StoredFormats, ALedgerAndPricesOfVersionOneOpen) {
+    const auto charges = Ledger(BANCADA_FIXTURES "/v1/spending").charges("2026-12-01");
+    EXPECT_EQ(dollars_in(charges), 0.25);
+    EXPECT_EQ(unpriced_tokens_in(charges), 900);
+    const Facts facts = FactBook({}, BANCADA_FIXTURES "/v1/prices.toml").about("openai/mine");
+    EXPECT_EQ(facts.price.value_or(Price()).of({1'000'000, 2'000'000}), 4.5);
+    EXPECT_TRUE(facts.may_read("image") && !facts.may_read("pdf"));
 }
 
 std::string whole(const Context& context) {
     std::string text;
-    for (const auto& message : first_prompt(context)) text += message.content;
+    for (const auto& message : Prompts(share_folder() / "prompts").first(context, true))
+        text += message.content;
     return text;
 }
 
-TEST(Prompt, ValuesAppearOnlyWhenTheyMayBeShared) {
+TEST(Prompt, TheNextQuestionOnAFileStartsWithTheLastOnesPromptAndAnswer) {
     Context context{"sum it"};
-    context.tables.push_back(json::parse(R"({"name": "t.csv", "kind": "table of 3 rows",
-        "columns": [{"name": "city", "type": "str", "examples": "Recife"}]})"));
-    context.variables.push_back({{"name", "best"}, {"kind", "str"}, {"value", "Olinda"}});
-    EXPECT_THAT(whole(context), AllOf(HasSubstr("\"city\": str"), HasSubstr("best"),
-                                      Not(HasSubstr("Recife")), Not(HasSubstr("Olinda"))));
-    context.share_values = true;
-    EXPECT_THAT(whole(context), AllOf(HasSubstr("Recife"), HasSubstr("Olinda")));
+    context.tables.push_back({{"name", "t.csv"}, {"kind", "table of 3 rows"}});
+    const std::string first = whole(context);
+    context.earlier.push_back(
+        {std::exchange(context.words, "plot it"), {Language::Python, "x = 1"}});
+    context.variables.push_back({{"name", "x"}, {"kind", "int"}});
+    EXPECT_THAT(whole(context), testing::StartsWith(first + fenced(context.earlier[0].code)));
 }
 
 TEST(Prompt, StaysSmallHoweverLargeTheNotebook) {
@@ -92,7 +148,6 @@ TEST(Prompt, StaysSmallHoweverLargeTheNotebook) {
     }
     context.tables.assign(50, {{"name", "t"}, {"kind", "table"}, {"columns", columns}});
     context.variables = context.tables;
-    context.share_values = true;
     EXPECT_LT(whole(context).size(), 14'000);
 }
 

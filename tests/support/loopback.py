@@ -72,16 +72,27 @@ def stalls(handler):
 
 
 class Provider(Server):
-    """Answers each chat completion with the next of its replies."""
+    """Answers each POST with the next of its replies, and a GET from its pages."""
 
-    replies = ()
+    replies, pages = (), None
 
     def will(self, *replies):
         self.replies, self.requests = list(replies), []
 
     def answer(self, handler):
-        body = json.loads(handler.rfile.read(int(handler.headers["Content-Length"])))
-        self.requests.append(body | {"path": handler.path, "key": handler.headers["Authorization"]})
+        if handler.command == "GET":
+            page = (self.pages or {}).get(handler.path)
+            handler.begin(200 if page else 404)
+            return handler.wfile.write(json.dumps(page).encode())
+        raw = handler.rfile.read(int(handler.headers["Content-Length"])).decode()
+        headers = dict(handler.headers)
+        about = {
+            "path": handler.path,
+            "key": headers.get("Authorization"),
+            "headers": headers,
+            "raw": raw,
+        }
+        self.requests.append(json.loads(raw) | about)
         (self.replies.pop(0) if self.replies else refuses(400, "unexpected request"))(handler)
 
     @property

@@ -54,7 +54,8 @@ TEST(Crash, TwoHundredKillsLoseNothingThatWasAcknowledged) {
         std::string first = read_up_to(pipe.read_end.get(), round < 20 ? 0 : 1);
         const auto start = std::chrono::steady_clock::now();
         first += read_up_to(pipe.read_end.get(), first.size());
-        const auto span = round < 20 ? std::chrono::milliseconds(round) : std::chrono::steady_clock::now() - start;
+        const auto span = round < 20 ? std::chrono::milliseconds(round)
+                                     : std::chrono::steady_clock::now() - start;
         std::this_thread::sleep_for(span * static_cast<long>(random() % 1000) / 1000);
         kill(child, SIGKILL);
         int status = 0;

@@ -1,4 +1,4 @@
-"""What a model is told of a source file that a cell names. Only `source` holds its content."""
+"""What the kernel learns of files that are not tables. Only `source` holds content."""
 
 import ast
 import json
@@ -41,3 +41,17 @@ def outline(path: str) -> Message:
     except Exception:
         return {}
     return {"kind": f"{kind} {', '.join(names) or 'nothing'}", "source": text[:_MAX_SOURCE]}
+
+
+def measure_pdf(path: str) -> Message:
+    """Its pages and its text's size, which bound what a model could charge for it."""
+    import pypdf
+
+    try:
+        pages = pypdf.PdfReader(path).pages
+        return {
+            "pages": len(pages),
+            "bytes": sum(len(page.extract_text().encode()) for page in pages),
+        }
+    except Exception:
+        return {}

@@ -44,7 +44,9 @@ def prepare() -> None:
     vars(builtins).update(run_tests=checks.run_tests, run_build=checks.run_build)
     vars(getpass)["getpass"] = lambda prompt="Password: ", *_, **__: _input(prompt, password=True)
     # The threads that it would warn of are the runner's, and hold no lock that a child needs.
-    warnings.filterwarnings("ignore", r"This process \(pid=1\) is multi-threaded", DeprecationWarning)
+    warnings.filterwarnings(
+        "ignore", r"This process \(pid=1\) is multi-threaded", DeprecationWarning
+    )
     bancada_tables.report_with(channel.notice)
     ipython.redirect_display()
 

@@ -35,6 +35,7 @@ def frame_from_rows(rows: Iterable[Row], reading: Reading) -> pd.DataFrame:
         if start:
             reading.decided(f"the table starts on line {sample[start][0]}")
         if _is_data(sample[start][1], sample[start + 1 :]):
+            reading.names_are_fields = True  # made up here
             reading.decided("no header row (header=0 makes the first row one)")
         else:
             names, start = sample[start][1], start + 1

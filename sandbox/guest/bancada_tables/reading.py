@@ -20,6 +20,8 @@ class Reading:
     sheet_name: str | int | None = None
     nrows: int | None = None
     dtype: Any = None
+    # Whether column names are a schema's, where the format tells; they may be data instead.
+    names_are_fields: bool | None = None
     sheets: list[str] = field(default_factory=list)
     decisions: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)

@@ -13,6 +13,7 @@ from bancada_tables.workbook import from_cells
 
 
 def read_sqlite(reading: Reading) -> pd.DataFrame:
+    reading.names_are_fields = True
     uri = reading.path.absolute().as_uri() + "?mode=ro"
     with contextlib.closing(sqlite3.connect(uri, uri=True)) as database:
         tables = database.execute(
@@ -64,6 +65,7 @@ def read_json(text: str, reading: Reading) -> pd.DataFrame:
         if lists and reading.path.suffix.lower() not in (".jsonl", ".ndjson"):
             records = records[reading.choose(lists, "list")]
         elif records and all(isinstance(part, list | dict) for part in records.values()):
+            reading.names_are_fields = False  # such keys are as often people or places
             return _typed_records(
                 pd.DataFrame(records, dtype=object).reset_index(
                     drop=all(isinstance(p, list) for p in records.values())
@@ -73,4 +75,7 @@ def read_json(text: str, reading: Reading) -> pd.DataFrame:
         records = [records]
     if records and all(isinstance(row, list) for row in records):
         return from_cells(records, reading)
-    return _typed_records(pd.DataFrame(map(_flatten, records), dtype=object))
+    frame = pd.DataFrame(map(_flatten, records), dtype=object)
+    # Keys that records share are fields. One record's, or a few records' each, may be data.
+    reading.names_are_fields = len(frame) > 1 and bool((frame.notna().sum() > 1).mean() > 0.5)
+    return _typed_records(frame)

@@ -118,6 +118,7 @@ def _read_text(file: IO[bytes], reading: Reading, whole: bool) -> str:
 def _read_parquet(file: IO[bytes], reading: Reading) -> pd.DataFrame:
     import pyarrow.parquet
 
+    reading.names_are_fields = True
     source = pyarrow.parquet.ParquetFile(file)
     head = next(source.iter_batches(reading.nrows), None) if reading.nrows else None
     return (source.read() if head is None else head).to_pandas()

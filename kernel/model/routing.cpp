@@ -1,0 +1,103 @@
+#include "kernel/model/routing.hpp"
+
+#include <cmath>
+
+#include "base/text.hpp"
+
+namespace bancada::model {
+namespace {
+
+constexpr std::size_t kLongRequestBytes = 300;
+constexpr std::uint64_t kRoomToAnswer = 4000, kLongContext = 50'000;
+
+const char* kind_of(const Attachment& file) {
+    return file.is_pdf() ? "pdf" : "image";
+}
+
+/// Why the task needs more than the cheapest model; empty for a quick one.
+std::string difficulty(const Task& task) {
+    const std::string words = lower(task.words),
+                      stems = read_file(share_folder() / "prompts/hard-words.txt");
+    for (const auto stem : split(trim(stems), '\n')) {
+        if (words.find(stem) != std::string::npos)
+            return "it looks like hard analysis (\"" + std::string(stem) + "\")";
+    }
+    if (task.tables > 1) return "it works on several tables";
+    return words.size() > kLongRequestBytes ? "the request is long" : "";
+}
+
+/// The models at each level of strength.
+std::vector<std::vector<std::string>> levels_of(Models& models,
+                                                const std::vector<std::string>& preferred) {
+    std::vector<std::vector<std::string>> levels;
+    for (const auto& name : preferred) {
+        models.check(name);
+        levels.push_back({name});
+    }
+    if (!levels.empty()) return levels;
+    for (const Provider& provider : catalogue().providers) {
+        const auto endpoint = models.endpoint(provider);
+        if (!endpoint || endpoint->key.empty()) continue;
+        levels.resize(std::max(levels.size(), provider.automatic.size()));
+        for (std::size_t level = 0; level < provider.automatic.size(); ++level) {
+            levels[level].push_back(provider.name + "/" + provider.automatic[level]);
+        }
+    }
+    return levels;
+}
+
+bool fits(const Facts& facts, const Task& task) {
+    return (facts.context == 0 || task.tokens + kRoomToAnswer <= facts.context) &&
+           std::ranges::all_of(task.attachments,
+                               [&](auto& file) { return facts.may_read(kind_of(file)); });
+}
+
+}  // namespace
+
+std::vector<Choice> route(Models& models, const Task& task,
+                          const std::vector<std::string>& preferred) {
+    auto levels = levels_of(models, preferred);
+    if (levels.empty()) return {{"local/default", "no provider has a key"}};
+    std::vector<std::string> ladder;
+    for (auto& names : levels) {
+        std::erase_if(names, [&](auto& name) { return !fits(models.facts(name), task); });
+        const auto cost = [&](auto& name) {
+            return models.facts(name).price.value_or(Price{HUGE_VAL, HUGE_VAL}).of({3, 1});
+        };
+        const auto cheapest = std::ranges::min_element(names, {}, cost);
+        if (cheapest != names.end() && std::ranges::count(ladder, *cheapest) == 0)
+            ladder.push_back(*cheapest);
+    }
+    if (ladder.empty()) {
+        throw Error("ModelError",
+                    "None of your models can take this cell's attachments or its length. "
+                    "%models shows what each can read.");
+    }
+    const std::string hard = difficulty(task);
+    std::string reason = hard.empty() ? "it looks like a quick job" : hard;
+    if (!task.attachments.empty())
+        reason += task.attachments[0].is_pdf() ? ", and it reads PDFs" : ", and it reads images";
+    if (task.attachments.empty() && task.tokens > kLongContext)
+        reason += ", and its context is large enough";
+    std::vector<Choice> choices;
+    for (std::size_t step = !hard.empty() && !levels[0].empty() && ladder.size() > 1 ? 1 : 0;
+         step < ladder.size(); ++step) {
+        choices.push_back({ladder[step], choices.empty()
+                                             ? reason
+                                             : "the last attempt failed, and it is stronger"});
+    }
+    return choices;
+}
+
+void require_able_to_read(Models& models, const std::string& name,
+                          const std::vector<Attachment>& attachments) {
+    for (const Attachment& file : attachments) {
+        if (models.facts(name).may_read(kind_of(file))) continue;
+        throw Error("ModelError", name + " cannot read " + file.name +
+                                      ", so nothing was sent. Choose a model that "
+                                      "can (%models " +
+                                      kind_of(file) + "), or %model auto.");
+    }
+}
+
+}  // namespace bancada::model

@@ -1,0 +1,24 @@
+"""Prints the benchmark's table. docs/performance.md gives the method."""
+
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parent.parent / "support"))
+import latency
+import prose
+import storage
+from measuring import row
+
+CASES = {
+    name.removeprefix("case_"): case
+    for module in (latency, storage, prose)
+    for name, case in vars(module).items()
+    if name.startswith("case_")
+}
+
+if unknown := set(sys.argv[1:]) - set(CASES):
+    sys.exit(f"No such case: {', '.join(unknown)}. There are: {', '.join(CASES)}.")
+row("Case; peer", "bancada, median / p95", "Peer", "Ratio", "Must, aim", "Meets")
+row(*["---"] * 6)
+for name in sys.argv[1:] or CASES:
+    CASES[name]()
