@@ -72,6 +72,7 @@ LockEntry read_entry(toml::node& node, const fs::path& file) {
         for (auto& [holder, names] : *holders)
             entry.columns[std::string(holder)] = read_names(names.as_array());
     }
+    entry.attached = row["attached"].value_or("");
     entry.saw_values = row["saw_values"].value_or(entry.written_by.starts_with("local/"));
     return entry;
 }
@@ -149,6 +150,7 @@ std::string format_lock(const LockContent& content) {
         field("id", entry.place.id);
         field("after", entry.place.after);
         field("thread", entry.place.thread);
+        field("attached", entry.attached);
         if (!entry.needs.empty()) out += "needs = " + names_line(entry.needs);
         for (const auto& [holder, names] : entry.columns) {
             out += "columns." + one_line(toml::value(holder)) + " = " + names_line(names);

@@ -33,6 +33,7 @@ struct LockEntry {
     std::vector<std::string> needs{};  ///< Variables of earlier cells that the code used.
     UsedColumns columns{};
     bool saw_values = false;  ///< The model was shown some, and so may have quoted them.
+    std::string attached{};   ///< A hash of the files that it was sent.
 };
 
 struct LockContent {

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "kernel/cell/author.hpp"
-#include "kernel/cell/columns.hpp"
 #include "kernel/cell/diagnosis.hpp"
 #include "kernel/cell/receipt.hpp"
 #include "kernel/cell/show_files.hpp"
+#include "kernel/cell/staleness.hpp"
 #include "kernel/cell/supplies.hpp"
 #include "kernel/output/views.hpp"
 
@@ -47,12 +47,9 @@ public:
             } else {
                 write_run_and_repair();
             }
-            const bool is_new = code_ && !receipt_.model.empty() &&
-                                (!attempt_.failure || check_failed(*code_, attempt_));
-            const UsedColumns columns =
-                is_new ? columns_used(session_, *code_, attempt_.used) : UsedColumns();
+            const auto entry = new_lock_entry();  // of the data as the code found it
             if (code_) commit_or_discard();
-            if (code_ && is_new) lock(*code_, columns);
+            if (entry) lock(*entry);
             if (attempt_.failure) call_.frontend.error(*attempt_.failure);
         } catch (const std::exception&) {
             commentary_.abandon();
@@ -84,15 +81,15 @@ private:
         auto entry =
             session_.trail.choose(visit_, entries, names_a_file, session_.settings.frozen,
                                   [&](const std::string& name) { return variables.has(name); });
-        const std::string gone = entry ? missing_column(session_, *entry) : "";
-        if (gone.empty()) return entry;
+        const std::string stale = entry ? why_stale(session_, cell_, *entry) : "";
+        if (stale.empty()) return entry;
         if (session_.settings.frozen) {
-            throw Error("FrozenError", gone +
+            throw Error("FrozenError", stale +
                                            " The locked code uses it. Mend the data, or run the "
                                            "cell once without BANCADA_FROZEN.");
         }
         commentary_.keep(
-            output::notice(gone + " The locked code used it, so new code is written."));
+            output::notice(stale + " The locked code used it, so new code is written."));
         return std::nullopt;
     }
 
@@ -195,10 +192,20 @@ private:
         show_commit(call_, committed);
     }
 
-    void lock(const Code& code, const UsedColumns& columns) {
+    std::optional<LockEntry> new_lock_entry() {
+        if (!code_ || receipt_.model.empty() ||
+            (attempt_.failure && !check_failed(*code_, attempt_)))
+            return std::nullopt;
+        return LockEntry{cell_.text,     *code_,
+                         receipt_.model, {},
+                         attempt_.used,  columns_used(session_, *code_, attempt_.used),
+                         saw_values_,    hash_of_attached(session_, cell_)};
+    }
+
+    void lock(LockEntry entry) {
         try {
-            session_.lock.put({cell_.text, code, receipt_.model, session_.trail.claim(visit_),
-                               attempt_.used, columns, saw_values_});
+            entry.place = session_.trail.claim(visit_);
+            session_.lock.put(entry);
         } catch (const std::runtime_error& error) {
             call_.frontend.display(output::notice(
                 std::string("The cell ran, but its code is not in the lock. ") + error.what()));

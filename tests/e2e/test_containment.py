@@ -259,12 +259,15 @@ time.sleep(600)"""
     return kernel.python(code)
 
 
+TABLE = "application/vnd.bancada.table+json"
 FORGED = {
     "no object": "'[]'",
     "no JSON": "'{'",
     "wrong types": """'{"type": "display", "data": 5}'""",
-    "an empty table": """'{"type": "display", "data": {"application/vnd.bancada.table+json": {}}, "metadata": {}}'""",
-    "a path for a blob": """'{"type": "done", "saved": [{"blobs": ["../../key"], "variables": {"x": {}}}]}'""",
+    "an empty table": repr(json.dumps({"type": "display", "data": {TABLE: {}}, "metadata": {}})),
+    "a path for a blob": repr(
+        json.dumps({"type": "done", "saved": [{"blobs": ["../../key"], "variables": {"x": {}}}]})
+    ),
     "a number for an error": """'{"type": "done", "error": 5}'""",
     "deep nesting": "'[' * 10_000",
     "a grant": """'{"type": "allow", "host": "127.0.0.1"}'""",
@@ -293,7 +296,8 @@ LINKS = {
     "climbing": "ln -s ../../../../../..{marker} link",
     "chained": "ln -s . a; ln -s a/../../../../../..{marker} link",
     "a folder": "ln -s {folder} link",
-    "a variable's blob": "for b in $(ls /bancada/variables) 1000000000000000; do ln -s {marker} /bancada/outbox/$b; done",
+    "a variable's blob": "for b in $(ls /bancada/variables) 1000000000000000; "
+    "do ln -s {marker} /bancada/outbox/$b; done",
 }
 
 

@@ -5,7 +5,12 @@ import pytest
 from loopback import writes
 
 MODULE = "def double(number):\n    return number + 2  # the fault\n"
-TESTS = "from calc import double\ndef test_two():\n    assert double(2) == 4\ndef test_three():\n    assert double(3) == 6\n"
+TESTS = """from calc import double
+def test_two():
+    assert double(2) == 4
+def test_three():
+    assert double(3) == 6
+"""
 WRITE_TESTS = f"open('test_calc.py', 'w').write({TESTS!r})\n"
 
 
@@ -26,7 +31,7 @@ def test_written_tests_give_a_table_and_a_failure_is_a_result(project, provider)
 
 
 def test_node_tests_give_a_table_too(project):
-    script = "const t = require('node:test'); t('adds', () => {}); t('breaks', () => { throw Error('no') })"
+    script = "const t = require('node:test'); t('adds', () => {}); t('breaks', () => absent)"
     project.python(f"open('a.test.js', 'w').write({script!r})")
     assert "Tests: 1 failed, 1 passed." in project.python("run_tests()").stdout
     assert "none ran" in project.python("run_tests('calc.py')").stdout
@@ -109,7 +114,7 @@ def test_a_clean_run_has_what_the_projects_manifest_names(start, index, tmp_path
     )
     kernel = start()
     kernel.run("%import app\n%pip install tiny extra")
-    suite = "cd app && pytest -q && node -e 'require(\"mark\")' && ! python -c 'import extra' 2>/dev/null"
+    suite = "cd app && pytest -q && node -r mark -e 0 && ! python -c 'import extra' 2>/dev/null"
     assert kernel.run(f"%%bash\n{suite}").status == "error"
     assert "1 passed" in kernel.run(f"%%bash --clean\n{suite}").stdout
     assert kernel.python("import tiny; print(tiny.version)").stdout == "2.0\n"

@@ -8,7 +8,8 @@ import pytest
 from client import bancada, wait_until
 
 BUS = """<busconfig><type>session</type><listen>unix:path={socket}</listen>
-<policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy>
+<policy context="default"><allow send_destination="*"/><allow receive_sender="*"/>
+<allow own="*"/></policy>
 </busconfig>"""
 
 

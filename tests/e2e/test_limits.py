@@ -20,11 +20,12 @@ FILL = "head -c {}M /dev/zero"
 CASES = {
     "memory": (
         "memory_megabytes",
-        "%%python\nimport time; len(b'x' * 600_000_000); keep = b'x' * 600_000_000; time.sleep(.5); del keep",
+        "%%python\nimport time; big = b'x' * 600_000_000; time.sleep(.5); del big",
     ),
     "memory in many processes": (
         "memory_megabytes",
-        "!for n in 1 2 3; do python -c 'import time; x = b\"x\" * 200_000_000; time.sleep(4)' & done; wait",
+        "!for n in 1 2 3; do\npython -c 'import time; x = b\"x\" * 200_000_000; time.sleep(4)' &\n"
+        "done; wait",
     ),
     "memory in /tmp": ("memory_megabytes", f"!{FILL.format(600)} > /tmp/big; sleep .5"),
     "a file with no name": (

@@ -39,6 +39,13 @@ def test_code_is_written_anew_when_a_column_that_it_uses_is_gone(start, provider
     assert 'sales.csv has no column "city"' in frozen.run(cells[0]).error
 
 
+def test_code_is_written_anew_when_an_attached_file_has_changed(kernel, provider):
+    provider.will(writes("print('first')"), writes("print('second')"))
+    for content, printed in (("a", "first"), ("a", "first"), ("b", "second")):
+        (kernel.folder / "note").write_text(content)
+        assert kernel.run("%%ask --attach note\nRead it").stdout == printed + "\n"
+
+
 def test_a_git_merge_of_two_peoples_cells_replays_conflict_or_not(provider, tmp_path):
     def git(*arguments):
         return subprocess.run(

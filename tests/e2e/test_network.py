@@ -8,8 +8,10 @@ from loopback import writes
 from sites import CompanyProxy, Site, certificate
 
 CLIENTS = {
-    "requests": "%%python\nimport requests\nr = requests.get('{url}/page'); r.raise_for_status(); print(r.text)",
-    "urllib": "%%python\nimport urllib.request\nprint(urllib.request.urlopen('{url}/page').read().decode())",
+    "requests": "%%python\nimport requests\n"
+    "r = requests.get('{url}/page'); r.raise_for_status(); print(r.text)",
+    "urllib": "%%python\nimport urllib.request\n"
+    "print(urllib.request.urlopen('{url}/page').read().decode())",
     "curl": "!curl -fsS {url}/page",
     "git": "!git clone -q {url}/repo.git /tmp/clone && cat /tmp/clone/file",
     "fetch": "%%node\nconsole.log(await (await fetch('{url}/page')).text())",
@@ -82,8 +84,9 @@ print(all(concurrent.futures.ThreadPoolExecutor(4).map(echoes, [20_000_000] + [1
 
 def test_a_server_that_the_cell_runs_needs_no_grant(web, site):
     script = """cd /tmp; echo own > page; python -m http.server 8765 2>/dev/null >&2 &
-until python -c 'import socket; socket.create_connection(("127.0.0.1", 8765))' 2>/dev/null; do sleep .1; done
-curl -fsS localhost:8765/page; node -e 'fetch("http://127.0.0.1:8765/page").then(r => r.text()).then(console.log)'"""
+until curl -s --noproxy '*' 127.0.0.1:8765 >/dev/null; do sleep .1; done
+curl -fsS localhost:8765/page
+node -e 'fetch("http://127.0.0.1:8765/page").then(r => r.text()).then(console.log)'"""
     assert web[0].run(f"%%bash\n{script}").stdout.split() == ["own", "own"]
 
 
@@ -114,7 +117,8 @@ def test_three_pages_of_an_api_are_fetched_with_a_token_and_charted(start, home,
         kernel.answering("%secret set SHOP_TOKEN", "tok-0123456789")
         code = f"""import os, requests
 headers = {{"Authorization": "Bearer " + os.environ["SHOP_TOKEN"]}}
-totals = [requests.get(f"{api.url}/orders?page={{n}}", headers=headers).json()["total"] for n in (1, 2, 3)]
+pages = [requests.get("{api.url}/orders", {{"page": n}}, headers=headers) for n in (1, 2, 3)]
+totals = [page.json()["total"] for page in pages]
 print(totals)
 plt.bar([1, 2, 3], totals)"""
         provider.will(writes(code))

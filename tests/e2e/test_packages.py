@@ -112,8 +112,8 @@ def test_an_install_script_finds_nothing_to_take_and_nowhere_to_send_it(start, h
     public, context = certificate(tmp_path)
     password = base64.b64encode(b"me:index-password").decode()
     with Index(tls=context, authorization=f"Basic {password}") as private, Site() as other:
-        script = f"""(env; cat /proc/*/environ /proc/*/cmdline; ls /workspace /mnt/*; cat /workspace/*;
-            curl -s {other.url}/; echo end) > found.txt"""
+        script = f"""(env; cat /proc/*/environ /proc/*/cmdline; ls /workspace /mnt/*;
+            cat /workspace/*; curl -s {other.url}/; echo end) > found.txt"""
         private.npm("nosy", "1.0.0", "", scripts={"postinstall": script})
         (tmp_path / "npmrc").write_text(
             f"registry={private.url}/npm/\n//{private.host}/:_auth=${{PASS}}\ncafile={public}\n"

@@ -21,7 +21,7 @@ FILES = {
     "source code": ("config.py", "TOKEN = 'Zqtoken'\ndef check(a='Zqdefault'):\n    'Zqdoc'\n"),
 }
 STATES = {
-    "variables": "best = df.vendedor[0]; top = df.receita.max(); pairs = dict(zip(df.vendedor, df.receita))",
+    "variables": "best = df.vendedor[0]; top = df.receita.max(); all_ = df.to_dict()",
     "a pivot": "wide = df.pivot(index='vendedor', columns='regiao', values='receita')",
     "a transpose": "turned = df.set_index('vendedor').T; one = turned.iloc[:, 0]",
     "dummies": "import pandas; flags = pandas.get_dummies(df)",
@@ -31,7 +31,8 @@ STATES = {
     "a variable's name": "globals()[df.vendedor[0]] = 1",
     "a file's name": "for name in df.regiao: df.to_csv(f'{name}.csv')",
     "a written header": "df.set_index('vendedor').T.to_csv('turned.csv')",
-    "a sheet's name": "import pandas\nwith pandas.ExcelWriter('book.xlsx') as w:\n    for n in df.regiao: df.to_excel(w, sheet_name=n)",
+    "a sheet's name": "import pandas\nwith pandas.ExcelWriter('book.xlsx') as w:\n"
+    "    for n in df.regiao: df.to_excel(w, sheet_name=n)",
     "an output": "print(df); df",
 }
 ERRORS = [

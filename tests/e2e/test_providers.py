@@ -70,8 +70,9 @@ def everywhere(tmp_path_factory, server):
     own = {"BANCADA_HOME": str(tmp_path_factory.mktemp("home")), "BANCADA_MODEL_TIMEOUT": "1"}
     kernel = Kernel(tmp_path_factory.mktemp("notebook"), **environment(server, *PROVIDERS) | own)
     kernel.python(
-        "import PIL.Image\nfrom reportlab.pdfgen.canvas import Canvas\nPIL.Image.new('RGB', (2, 2)).save('p.png')\n"
-        "pdf = Canvas('d.pdf'); pdf.drawString(9, 9, 'text'); pdf.save(); del pdf"
+        """import PIL.Image, reportlab.pdfgen.canvas
+PIL.Image.new('RGB', (2, 2)).save('p.png')
+pdf = reportlab.pdfgen.canvas.Canvas('d.pdf'); pdf.drawString(9, 9, 'text'); pdf.save(); del pdf"""
     )
     yield kernel
     kernel.stop()

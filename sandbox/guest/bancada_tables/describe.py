@@ -73,7 +73,7 @@ def _is_a_word(name: str) -> bool:
 
 
 def _add_texts(summary: dict[str, Any], frame: pd.DataFrame) -> bool:
-    """Adds each text column's shapes, and its values, in which the kernel looks for the user's words.
+    """Adds each text column's shapes, and the values that the kernel looks for in a request.
 
     Returns whether some name is unlike the values under it, and so is surely a name.
     """

@@ -9,7 +9,10 @@ namespace bancada::cell {
 /// cell is committed.
 UsedColumns columns_used(Session& session, const Code& code,
                          const std::vector<std::string>& variables);
-/// Says which of an entry's columns is gone; empty if none is.
-std::string missing_column(Session& session, const LockEntry& entry);
+/// Empty if the cell attaches nothing.
+std::string hash_of_attached(Session& session, const Cell& cell);
+/// Says which of an entry's columns is gone, or that an attached file has changed. Empty if it
+/// fits.
+std::string why_stale(Session& session, const Cell& cell, const LockEntry& entry);
 
 }  // namespace bancada::cell

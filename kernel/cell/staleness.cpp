@@ -1,6 +1,8 @@
-#include "kernel/cell/columns.hpp"
+#include "kernel/cell/staleness.hpp"
 
 #include <fmt/format.h>
+
+#include "base/bytes.hpp"
 
 namespace bancada::cell {
 namespace {
@@ -26,26 +28,6 @@ bool names_column(const std::string& code, const std::string& column) {
             return true;
     }
     return false;
-}
-
-}  // namespace
-
-UsedColumns columns_used(Session& session, const Code& code,
-                         const std::vector<std::string>& variables) {
-    std::vector<json> holders = session.tables.already_described();
-    const Mentions mentions(code.source);
-    std::erase_if(holders, [&](const json& table) { return !mentions.names(table.at("name")); });
-    for (json& variable : session.bench.variable_summaries()) {
-        if (std::ranges::count(variables, variable.value("name", "")) > 0)
-            holders.push_back(std::move(variable));
-    }
-    UsedColumns used;
-    for (const json& holder : holders) {
-        for (const auto& column : names_in(holder)) {
-            if (names_column(code.source, column)) used[holder.at("name")].push_back(column);
-        }
-    }
-    return used;
 }
 
 std::string missing_column(Session& session, const LockEntry& entry) {
@@ -76,6 +58,44 @@ std::string missing_column(Session& session, const LockEntry& entry) {
         }
     }
     return "";
+}
+
+}  // namespace
+
+UsedColumns columns_used(Session& session, const Code& code,
+                         const std::vector<std::string>& variables) {
+    std::vector<json> holders = session.tables.already_described();
+    const Mentions mentions(code.source);
+    std::erase_if(holders, [&](const json& table) { return !mentions.names(table.at("name")); });
+    for (json& variable : session.bench.variable_summaries()) {
+        if (std::ranges::count(variables, variable.value("name", "")) > 0)
+            holders.push_back(std::move(variable));
+    }
+    UsedColumns used;
+    for (const json& holder : holders) {
+        for (const auto& column : names_in(holder)) {
+            if (names_column(code.source, column)) used[holder.at("name")].push_back(column);
+        }
+    }
+    return used;
+}
+
+std::string hash_of_attached(Session& session, const Cell& cell) {
+    if (cell.attached.empty()) return "";
+    workspace::Workspace& workspace = session.bench.workspace();
+    Sha256 hash;
+    for (const auto& name : cell.attached) {
+        const auto entry = workspace::entry_at(workspace.tree(), fs::path(name).lexically_normal());
+        if (entry) workspace.read(*entry, [&](std::string_view bytes) { hash.add(bytes); });
+    }
+    return hash.hex().substr(0, 12);
+}
+
+std::string why_stale(Session& session, const Cell& cell, const LockEntry& entry) {
+    // What a model read in a picture is written into its code.
+    if (entry.attached.empty() || entry.attached == hash_of_attached(session, cell))
+        return missing_column(session, entry);
+    return listed(cell.attached) + " is not what the model was sent.";
 }
 
 }  // namespace bancada::cell
