@@ -43,13 +43,13 @@ Outcome pin_code(const Call& call, const MagicCall& magic) {
         const Cell literal = std::get<Cell>(parse(magic.body).at(0));
         code = {literal.language.value_or(code.language), literal.body};
     }
-    call.session.lock.put({run.cell.text,
-                           code,
-                           kPinned,
-                           call.session.trail.claim(run.visit),
-                           {},
-                           {},
-                           trim(magic.body).empty() && run.saw_values});
+    put_in_lock(call.session, {run.cell.text,
+                               code,
+                               kPinned,
+                               call.session.trail.claim(run.visit),
+                               {},
+                               {},
+                               trim(magic.body).empty() && run.saw_values});
     run.code = code;
     call.frontend.display(output::plain("Pinned to \"" + shorten(run.cell.body, 60) +
                                         "\". Run that cell again to use it."));

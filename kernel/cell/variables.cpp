@@ -37,7 +37,8 @@ json checked_summary(const json& summary) {
     return {{"kind", shorten(summary.value("kind", ""), 200)},
             {"value", shorten(summary.value("value", ""), 200)},
             {"column_count", summary.value("column_count", 0U)},
-            {"columns", std::move(columns)}};
+            {"columns", std::move(columns)},
+            {"same", summary.value("same", false)}};
 }
 
 std::string in_words(const json& summary) {
@@ -45,6 +46,11 @@ std::string in_words(const json& summary) {
     const std::size_t columns = summary.at("column_count");
     return (kind.empty() ? "a value" : kind) + (value.empty() ? "" : " " + value) +
            (columns == 0 ? "" : ", " + counted(columns, "column"));
+}
+
+/// The blobs in which a variable was first stored with the value that it has.
+json revision_of(const Variables::Group& group, const std::string& name) {
+    return group.summaries.at(name).value("revision", json(group.blobs));
 }
 
 bool holds_secret(const fs::path& blob, const output::Mask& mask) {
@@ -121,7 +127,9 @@ Variables::Change Variables::become(State next) {
     Change change;
     for (const auto& [side, other] : {std::pair{&before, &after}, {&after, &before}}) {
         for (const auto& [key, group] : *side) {
-            if (other->contains(key) && other->at(key)->blobs == group->blobs) continue;
+            if (other->contains(key) &&
+                revision_of(*other->at(key), key.first) == revision_of(*group, key.first))
+                continue;
             auto& words = change.names[key.first];
             (side == &before ? words.first : words.second) =
                 in_words(group->summaries.at(key.first));
@@ -135,7 +143,16 @@ Variables::Change Variables::become(State next) {
 Variables::Change Variables::apply(const Update& update) {
     if (update.forgotten.empty()) return {};
     State next = without(groups_, update.language, update.forgotten);
-    for (const Group& group : update.saved) next.push_back(std::make_shared<const Group>(group));
+    for (Group group : update.saved) {
+        for (auto& [name, summary] : group.summaries) {
+            for (const auto& old : groups_) {
+                if (summary.at("same") == true && old->language == group.language &&
+                    old->summaries.contains(name))
+                    summary["revision"] = revision_of(*old, name);
+            }
+        }
+        next.push_back(std::make_shared<const Group>(std::move(group)));
+    }
     return become(std::move(next));
 }
 

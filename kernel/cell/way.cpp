@@ -165,28 +165,33 @@ private:
     }
 
     /// A repair may not make a check pass by editing what the first attempt left alone.
-    void refuse_meddling(const workspace::Changes& changes) {
-        if (!changed_at_first_ || !code_ || !runs_checks(*code_)) return;
-        for (const auto& [path, entry] : changes) {
-            const auto before = workspace::entry_at(session_.bench.workspace().tree(), path);
-            if (!before || before == entry || !is_source(path) ||
-                std::ranges::count(*changed_at_first_, path) > 0)
-                continue;
-            throw Error("ModelError", "To get past an error, the model changed " + path +
-                                          ". That was discarded, so do not rely on the results "
-                                          "above. If you want it changed, say so in the cell.");
+    void refuse_meddling(const std::string& path) {
+        if (!changed_at_first_ || !code_ || !runs_checks(*code_) || !is_source(path) ||
+            !session_.bench.workspace().tree().contains(path) ||
+            std::ranges::count(*changed_at_first_, path) > 0) {
+            return;
         }
+        throw Error("ModelError", "To get past an error, the model changed " + path +
+                                      ". That was discarded, so do not rely on the results above. "
+                                      "If you want it changed, say so in the cell.");
     }
 
     void commit_or_discard() {
         if (cell_.clean || (attempt_.failure && (!cell_.keep || session_.interrupt.requested()))) {
             receipt_.failed = true;
             receipt_.discarded = session_.bench.discard();
+            if (attempt_.failure) return;
+            for (const auto& path : receipt_.discarded) refuse_meddling(path);
             return;
         }
+        const auto vet = [&](const workspace::Changes& changes) {
+            for (const auto& [path, entry] : changes) {
+                if (entry != workspace::entry_at(session_.bench.workspace().tree(), path))
+                    refuse_meddling(path);
+            }
+        };
         const auto committed =
-            session_.bench.commit(attempt_, call_.request.number, cell_.text,
-                                  [&](const auto& changes) { refuse_meddling(changes); });
+            session_.bench.commit(attempt_, call_.request.number, cell_.text, vet);
         receipt_.changed = committed.changed;
         receipt_.removed = committed.removed;
         show_commit(call_, committed);
@@ -205,7 +210,7 @@ private:
     void lock(LockEntry entry) {
         try {
             entry.place = session_.trail.claim(visit_);
-            session_.lock.put(entry);
+            put_in_lock(session_, entry);
         } catch (const std::runtime_error& error) {
             call_.frontend.display(output::notice(
                 std::string("The cell ran, but its code is not in the lock. ") + error.what()));
@@ -246,6 +251,17 @@ private:
 };
 
 }  // namespace
+
+void put_in_lock(Session& session, const LockEntry& entry) {
+    if (const auto secret =
+            session.secrets.mask().find_whole(entry.text + "\n" + entry.code.source)) {
+        throw Error("SecretError", "The cell holds the secret " + *secret +
+                                       ", and bancada.lock is not encrypted. "
+                                       "Take it out, and start the cell with: %secret grant " +
+                                       *secret);
+    }
+    session.lock.put(entry);
+}
 
 std::optional<output::Failure> run_cell(const Call& call, const Cell& cell, const Visit& visit,
                                         bool regenerate) {

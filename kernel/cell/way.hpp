@@ -8,4 +8,7 @@ namespace bancada::cell {
 std::optional<output::Failure> run_cell(const Call& call, const Cell& cell, const Visit& visit,
                                         bool regenerate = false);
 
+/// Throws instead if the entry holds a secret.
+void put_in_lock(Session& session, const LockEntry& entry);
+
 }  // namespace bancada::cell

@@ -33,8 +33,13 @@ def test_reading_is_no_step_and_a_reset_is_one(start):
     before = kernel.run("%history").said
     assert "+df, +pd" in before
     kernel.python("df.describe(); df.groupby('b').sum()")
+    kernel.python("df")
+    kernel.python("df.head()")
     kernel.node("list.length")
     assert kernel.run("%history").said == before
+    kernel.python("df.loc[0, 'a'] = 5; df")
+    assert "~df" in kernel.run("%history").said
+    kernel.run("%undo")
     kernel.run("%reset")
     kernel.run("%undo")
     assert kernel.python("print(df.a.sum())").stdout == "3\n"

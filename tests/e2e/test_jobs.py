@@ -55,8 +55,9 @@ def test_a_failing_check_is_never_repaired_and_replays_as_it_was(project, provid
 
 def test_a_repair_may_not_edit_the_users_code(project, provider):
     meddle = "open('calc.py', 'w').write('double = lambda n: n * 2')\n"
-    provider.will(writes("run_tests(typo)"), writes(meddle + WRITE_TESTS + "run_tests()"))
-    assert "changed calc.py" in project.run("Test calc.py").error
+    for cell in ("Test calc.py", "%%ask --clean\nTest calc.py"):
+        provider.will(writes("run_tests(typo)"), writes(meddle + WRITE_TESTS + "run_tests()"))
+        assert "changed calc.py" in project.run(cell).error
     assert project.run("!cat calc.py").stdout == MODULE
     provider.will(writes(meddle + "typo"), writes(meddle + WRITE_TESTS + "run_tests()"))
     assert "2 passed" in project.run("Fix calc.py and test it").stdout

@@ -97,6 +97,8 @@ def test_a_model_is_told_its_name_and_never_its_value(granted, provider):
     assert granted.run(f"%secret grant TOKEN\nUse keyed.csv with {VALUE}").stdout == "1\n"
     assert "environment variables; never print them: TOKEN" in provider.sent
     assert VALUE[-12:] not in provider.sent
+    assert "not encrypted" in granted.run("%pin").error
+    assert not (granted.folder / "bancada.lock").exists()
 
 
 def test_a_stored_provider_key_is_used_and_never_enters_a_sandbox(start, home, provider):

@@ -17,7 +17,8 @@ from bancada_runner.pickling import Namespace, Pickled
 from bancada_runner.summary import summarise
 
 _SETTINGS = "(settings)"
-_WORTH_A_SECOND_LOOK = 200_000
+# Up to this size, a pickle is made once more to tell a variable that was read from one that changed.
+_SMALL_PICKLE = 200_000
 # These hand out the whole namespace, where a variable that is not loaded would show as a blank.
 _SEE_EVERYTHING = {"globals", "locals", "vars", "dir", "__dict__", "f_globals"}
 _OVERWRITE = {
@@ -33,6 +34,7 @@ class _Group:
     blobs: list[str]
     keys: list["_Key"] = field(default_factory=list)
     stream: bytes | None = None
+    as_loaded: dict[str, bytes | None] = field(default_factory=dict)
     loading: bool = False
 
 
@@ -136,6 +138,8 @@ class Variables:
             group.loading = False
             self._depth -= 1
         group.stream = stream
+        if len(stream) < _SMALL_PICKLE:
+            group.as_loaded = {name: _pickled_alone(name, value) for name, value in values.items()}
         return values
 
     def assign(self, name: str, value: object) -> None:
@@ -168,7 +172,10 @@ class Variables:
                 continue
             kept.update(pickled.names)
             if names:
-                summaries = {name: summarise(self.namespace.get(name)) for name in pickled.names}
+                summaries = {
+                    name: summarise(self.namespace.get(name)) | {"same": self._is_same(name, names)}
+                    for name in pickled.names
+                }
                 saved.append({"blobs": names, "variables": summaries})
         if problems:
             channel.unsaved_notice(problems)
@@ -176,6 +183,14 @@ class Variables:
             name for name, key in self._keys.items() if type(key) is _Key and name not in kept
         ]
         return {"saved": saved, "forgotten": forgotten, "used": used}
+
+    def _is_same(self, name: str, blobs_now: list[str]) -> bool:
+        """It is stored anew when it comes to share objects with another, as with `_`."""
+        key = self._keys.get(name)
+        if not key or not (before := key.group.as_loaded.get(name)):
+            return False
+        same_buffers = set(key.group.blobs[1:]) == set(blobs_now[1:])
+        return same_buffers and before == _pickled_alone(name, self.namespace.get(name))
 
     def _touched(self, settings: object) -> Namespace:
         values = {
@@ -196,21 +211,17 @@ class Variables:
             key
             and key.group.blobs[1:] == buffers
             and len(key.group.keys) == len(pickled.names)
-            and _is_same(key.group, pickled.stream)
+            and key.group.stream == pickled.stream
         ):
             return []
         return [blobs.write(pickled.stream), *buffers]
 
 
-def _is_same(group: _Group, stream: bytes) -> bool:
-    """A value that was only loaded can pickle to other bytes, which would look like a change."""
-    if group.stream is None or group.stream == stream or len(stream) > _WORTH_A_SECOND_LOOK:
-        return group.stream == stream
+def _pickled_alone(name: str, value: object) -> bytes | None:
     try:
-        values = pickle.loads(group.stream, buffers=map(blobs.map_buffer, group.blobs[1:]))
-        return Pickled(values, pickling.shared_arrays(values)).stream == stream
+        return Pickled({str(name): value}, {}).stream
     except Exception:
-        return False
+        return None
 
 
 def _is_leftover(value: object) -> bool:
