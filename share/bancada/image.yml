@@ -20,6 +20,10 @@ dependencies:
   - scipy
   - matplotlib-base
   - seaborn-base
+  - plotly
+  - python-kaleido=0.2.1 # later ones need a Chrome to draw Plotly's pictures
+  - altair
+  - vl-convert-python<2
   - scikit-learn
   - statsmodels
   - python-duckdb
@@ -34,6 +38,9 @@ dependencies:
   - pillow
   - reportlab
   - pypdf
+  - pypdfium2
+  - python-docx
+  - mammoth
   - requests
   - pytest
   - setuptools
