@@ -23,7 +23,6 @@ dependencies:
   - plotly
   - python-kaleido=0.2.1 # later ones need a Chrome to draw Plotly's pictures
   - altair
-  - vl-convert-python<2
   - scikit-learn
   - statsmodels
   - python-duckdb
@@ -67,3 +66,5 @@ dependencies:
   # For %conda and %audit
   - micromamba
   - osv-scanner
+  - pip:
+      - vl-convert-python==1.9.0 # draws Altair's pictures; conda-forge has none for this Python
