@@ -7,6 +7,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Front ends start the kernel with no environment activated.
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib/bancada/lib")
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 add_compile_options(-Wall -Wextra)
 
@@ -23,6 +24,8 @@ find_package(OpenSSL 3 REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 find_package(xeus 6 REQUIRED)
 find_package(xeus-zmq 4 REQUIRED)
 find_package(zstd REQUIRED)
@@ -40,7 +43,7 @@ bancada_library(base CURL::libcurl fmt::fmt OpenSSL::Crypto Threads::Threads)
 bancada_library(sandbox bancada_base nlohmann_json::nlohmann_json)
 bancada_library(workspace bancada_base nlohmann_json::nlohmann_json SQLite3::SQLite3 zstd::libzstd_shared)
 bancada_library(kernel bancada_sandbox bancada_workspace CLI11::CLI11 cppzmq cpr::cpr
-    LibXml2::LibXml2 pantor::inja tomlplusplus::tomlplusplus xeus xeus-zmq)
+    LibXml2::LibXml2 pantor::inja PkgConfig::utf8proc tomlplusplus::tomlplusplus xeus xeus-zmq)
 
 set(BANCADA_COMPANION_DIR "${CMAKE_INSTALL_PREFIX}/bin" CACHE PATH
     "Where micromamba and llama-server are installed")
@@ -50,9 +53,17 @@ target_compile_definitions(bancada_kernel PRIVATE BANCADA_VERSION="${PROJECT_VER
 add_executable(bancada kernel/cli/main.cpp)
 target_link_libraries(bancada PRIVATE bancada_kernel)
 
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME kernel)
 install(TARGETS bancada)
-install(DIRECTORY share/ DESTINATION share)
+install(DIRECTORY share/ DESTINATION share PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY sandbox/guest DESTINATION share/bancada PATTERN __pycache__ EXCLUDE)
+
+# What it needs of the build's environment, so that an installation outlives the checkout. Where a
+# package manager provides these, install with --component kernel.
+install(CODE "set(environment [[${BANCADA_COMPANION_DIR}/..]])\nset(program [[$<TARGET_FILE:bancada>]])"
+    COMPONENT libraries)
+install(SCRIPT packaging/bundle.cmake COMPONENT libraries)
+
 install(CODE "execute_process(COMMAND \${CMAKE_INSTALL_PREFIX}/bin/bancada install
     --prefix \${CMAKE_INSTALL_PREFIX} OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)")
 

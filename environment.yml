@@ -25,6 +25,7 @@ dependencies:
   - zstd
   - libsqlite
   - libxml2-devel>=2.14
+  - libutf8proc
   # Programs the kernel starts: the image builder, the keyring's client and the embedded model's server
   - micromamba
   - libsecret
@@ -34,6 +35,10 @@ dependencies:
   - jupyterlab=4
   - nbconvert
   - ipykernel
+  - plotly # its JupyterLab extension
+  - papermill
+  - jupyterhub-base
+  - configurable-http-proxy
   # Tests and benchmarks
   - gtest
   - gmock
@@ -41,6 +46,7 @@ dependencies:
   - pytest
   - jupyter_kernel_test
   - psutil
+  - playwright-python
   - pandas
   - matplotlib-base
   # Linters and type checkers
@@ -51,3 +57,7 @@ dependencies:
   - mypy
   - shellcheck
   - nodejs=24
+  # Not on conda-forge
+  - pip
+  - pip:
+      - jupyter-kernel-gateway==3.0.1

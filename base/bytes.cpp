@@ -37,6 +37,21 @@ std::string to_base64(std::string_view bytes) {
     return text;
 }
 
+std::optional<std::string> from_base64(std::string_view text) {
+    const std::unique_ptr<EVP_ENCODE_CTX, void (*)(EVP_ENCODE_CTX*)> state(EVP_ENCODE_CTX_new(), EVP_ENCODE_CTX_free);
+    EVP_DecodeInit(state.get());
+    std::string bytes(text.size() + 3, '\0');
+    int count = 0, last = 0;
+    // OpenSSL takes a dash for the end, and would drop the rest.
+    if (text.find('-') != std::string_view::npos ||
+        EVP_DecodeUpdate(state.get(), writable_data(bytes), &count, unsigned_data(text), static_cast<int>(text.size())) < 0 ||
+        EVP_DecodeFinal(state.get(), writable_data(bytes) + count, &last) < 0) {
+        return std::nullopt;
+    }
+    bytes.resize(static_cast<std::size_t>(count) + last);
+    return bytes;
+}
+
 std::string random_bytes(std::size_t count) {
     std::string bytes(count, '\0');
     for (std::size_t have = 0; have < count;) {

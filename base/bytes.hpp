@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,8 @@ std::string to_hex(std::string_view bytes);
 /// Empty if `hex` is not hexadecimal.
 std::string from_hex(const std::string& hex);
 std::string to_base64(std::string_view bytes);
+/// White space is skipped. Nothing if it is not base64.
+std::optional<std::string> from_base64(std::string_view text);
 std::string random_bytes(std::size_t count);
 inline std::string random_hex(std::size_t bytes) {
     return to_hex(random_bytes(bytes));

@@ -1,14 +1,23 @@
 #include "base/conda.hpp"
 
+#include "base/bytes.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
 
 namespace bancada {
 
+std::optional<fs::path> find_companion(const std::string& name) {
+    const fs::path prefix = installation_prefix();
+    return find_program(name, {prefix / "bin", prefix / "lib/bancada/bin", BANCADA_COMPANION_DIR});
+}
+
+fs::path installation_prefix() {
+    return fs::read_symlink("/proc/self/exe").parent_path().parent_path();
+}
+
 fs::path companion_program(const std::string& name) {
-    const fs::path beside_us = fs::read_symlink("/proc/self/exe").parent_path();
-    if (auto program = find_program(name, {beside_us, BANCADA_COMPANION_DIR})) return *program;
-    throw Error("SetupError", name + " is not installed. Run ./run setup in bancada's folder.");
+    if (auto program = find_companion(name)) return *program;
+    throw Error("SetupError", name + " is not installed. Install it, or install bancada again.");
 }
 
 void create_environment(const fs::path& spec, const fs::path& prefix,
@@ -32,6 +41,19 @@ void create_environment(const fs::path& spec, const fs::path& prefix,
                                       "again. It said:\n" +
                                       result.output);
     }
+}
+
+fs::path cached_environment(const fs::path& spec, const fs::path& cache, const std::function<void()>& announce, const Interrupt& interrupt) {
+    fs::path prefix = cache / spec.stem() / sha256_hex(read_file(spec)).substr(0, 16);
+    fs::create_directories(prefix.parent_path());
+    const Fd lock = lock_path(prefix.parent_path(), &interrupt);
+    if (!fs::exists(prefix / "installed")) {
+        announce();
+        remove_tree(prefix);
+        create_environment(spec, prefix, {}, interrupt);
+        replace_file(prefix / "installed", "");
+    }
+    return prefix;
 }
 
 }  // namespace bancada

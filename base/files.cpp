@@ -92,6 +92,11 @@ std::vector<std::string> list_folder(int folder) {
     return names;
 }
 
+bool is_within(const fs::path& path, const fs::path& folder) {
+    const fs::path relative = path.lexically_relative(folder);
+    return !relative.empty() && *relative.begin() != "..";
+}
+
 void remove_tree(const fs::path& path) {
     if (unlink(path.c_str()) == 0 || errno == ENOENT || errno == ENOTDIR) return;
     const Fd top = open_for_removal(AT_FDCWD, path.c_str());

@@ -27,6 +27,8 @@ void write_all(int fd, std::string_view bytes);
 void replace_file(const fs::path& path, std::string_view bytes, mode_t mode = 0644);
 /// The names in an open folder, sorted.
 std::vector<std::string> list_folder(int folder);
+/// By their names alone; `folder` itself counts.
+bool is_within(const fs::path& path, const fs::path& folder);
 /// Removes anything, however deep or unreadable, and follows no link.
 void remove_tree(const fs::path& path);
 /// Waits for an exclusive lock on a file or folder, held until the result is dropped.

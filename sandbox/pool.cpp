@@ -38,6 +38,7 @@ bool Pool::await_spare(Lock& lock, const Interrupt& interrupt) {
     if (taker_waits_) changed_.notify_all();
     while (waiting_.empty() && !failure_ && !interrupt.requested()) changed_.wait_for(lock, 50ms);
     const bool waited = std::exchange(taker_waits_, false);
+    last_use_ = Clock::now();
     interrupt.throw_if_requested();
     if (waiting_.empty()) std::rethrow_exception(failure_);
     return waited;
@@ -81,22 +82,22 @@ void Pool::set_mounts(Mounts mounts) {
     changed_.notify_all();
 }
 
-std::size_t Pool::wanted() const {
-    const bool in_use =
-        last_use_ != Clock::time_point() && Clock::now() < last_use_ + policy_.shrink_after;
-    return in_use ? policy_.size : std::min<std::size_t>(policy_.size, 1);
+bool Pool::in_use() const {
+    return taker_waits_ || (last_use_ != Clock::time_point() && Clock::now() < last_use_ + policy_.shrink_after);
 }
 
 bool Pool::short_of_sandboxes() const {
     if (failure_) return false;
-    if (waiting_.empty()) return taker_waits_ || wanted() > 0;
+    if (waiting_.empty()) return taker_waits_ || wanted_ > 0;
     const auto current = std::ranges::count(waiting_, preload_, &Waiting::preload);
-    return std::cmp_less(current, wanted()) && Clock::now() >= busy_until_;
+    return std::cmp_less(current, wanted_) && Clock::now() >= busy_until_;
 }
 
 void Pool::keep_filled() {
     Lock lock(mutex_);
     while (!closing_.requested()) {
+        const bool busy = in_use();
+        wanted_ = busy ? places_.hold(policy_.size, policy_.on_machine) : places_.hold(std::min<std::size_t>(policy_.size, 1), policy_.on_machine / 2);
         if (retire_one(lock)) continue;
         if (short_of_sandboxes()) {
             start_one(lock);
@@ -106,7 +107,7 @@ void Pool::keep_filled() {
             changed_.wait_until(lock, awake_until_);
         } else {
             for (auto& spare : waiting_) spare.container->set_paused(true);
-            if (waiting_.size() > 1) {
+            if (busy) {
                 changed_.wait_until(lock, last_use_ + policy_.shrink_after);
             } else {
                 changed_.wait(lock);
@@ -146,9 +147,10 @@ void Pool::start_one(Lock& lock) {
 
 /// Drops a sandbox that is one too many, or that has the old libraries and a successor.
 bool Pool::retire_one(Lock& lock) {
-    if (waiting_.size() < 2) return false;
+    // The last one may be about to be taken.
+    if (waiting_.size() < (in_use() ? 2U : 1U)) return false;
     const bool outdated = waiting_.front().preload != waiting_.back().preload;
-    if (!outdated && waiting_.size() <= wanted()) return false;
+    if (!outdated && waiting_.size() <= wanted_) return false;
     const auto surplus = outdated ? waiting_.begin() : waiting_.end() - 1;
     auto container = std::move(surplus->container);
     waiting_.erase(surplus);

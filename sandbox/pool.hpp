@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "sandbox/factory.hpp"
+#include "sandbox/places.hpp"
 
 namespace bancada::sandbox {
 
@@ -16,6 +17,8 @@ struct PoolPolicy {
     std::size_t size = 2;
     /// After this long with no cell, one sandbox is left.
     std::chrono::seconds shrink_after{60};
+    /// Sandboxes kept waiting by all kernels together. Idle kernels get only half of them.
+    std::size_t on_machine = 8;
 };
 
 /// Starts sandboxes ahead of need. Each is handed out once and never comes back.
@@ -50,11 +53,13 @@ private:
     void warm_next();
     void start_one(Lock& lock);
     bool retire_one(Lock& lock);
-    std::size_t wanted() const;
+    bool in_use() const;
 
     Setup setup_;
     PoolPolicy policy_;
     std::optional<Factory> factory_;  ///< Used by `filler_` alone.
+    Places places_;  ///< Likewise.
+    std::size_t wanted_ = 0;  ///< Likewise; one for each place held.
     Interrupt closing_;
 
     std::mutex mutex_;

@@ -9,11 +9,6 @@ namespace {
 
 constexpr std::size_t kMaxLookedAt = 2000;
 
-bool is_within(const fs::path& path, const fs::path& folder) {
-    return !path.lexically_relative(folder).string().starts_with("../") &&
-           path.lexically_relative(folder) != "..";
-}
-
 void add_file(workspace::Tree& tree, const std::string& path, const fs::path& host) {
     struct stat status{};
     if (lstat(host.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return;

@@ -3,6 +3,7 @@
 #include "kernel/cell/context.hpp"
 #include "kernel/model/code_block.hpp"
 #include "kernel/output/views.hpp"
+#include "kernel/settings/team_policy.hpp"
 
 namespace bancada::cell {
 namespace {
@@ -46,6 +47,8 @@ Author::Author(const Call& call, const Cell& cell, const Mentions& mentions, Com
 /// Made anew for each attempt, since the next model may be allowed to see less.
 model::Conversation Author::conversation_for(const std::string& model) {
     const model::Privacy level = model::privacy_for(session_.privacy, model);
+    const bool attaches = !context_.attachments.empty() || !context_.attached_texts.empty();
+    if (attaches && !model::is_local(model)) team_policy().require_privacy("samples");
     const model::Context disclosed = disclose(context_, level, session_.vocabulary);
     if (disclosed.names_withheld && !std::exchange(session_.told_of_withholding, true)) {
         commentary_.keep(

@@ -2,6 +2,7 @@
 
 #include "kernel/cell/magic_handlers.hpp"
 #include "kernel/output/views.hpp"
+#include "kernel/settings/team_policy.hpp"
 
 namespace bancada::cell {
 namespace {
@@ -15,6 +16,7 @@ void set_cap(Caps& caps, const MagicCall& magic) {
     if (!amount || (period != "cell" && period != "day"))
         throw Error("UsageError",
                     "Usage: " + usage_of(require_magic(magic.name)) + ", as in: %budget day 2.50");
+    team_policy().require_at_most(period + (period == which ? "_dollars" : "_tokens"), *amount);
     Caps::Pair& pair = period == "day" ? caps.day : caps.cell;
     if (period == which) {
         pair.dollars = *amount;

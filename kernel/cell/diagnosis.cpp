@@ -71,6 +71,12 @@ bool check_failed(const Code& code, const Attempt& attempt) {
     return attempt.check_failed || (is_verdict && runs_checks(code));
 }
 
+bool lacks_a_file(const output::Failure& failure) {
+    return failure.name == "FileNotFoundError" || failure.name == "ExitStatus" ||
+           failure.message.find("ENOENT") != std::string::npos ||
+           failure.message.find("No files found") != std::string::npos;  // DuckDB
+}
+
 bool is_source(const std::string& path) {
     static const std::set<std::string> endings{".py", ".js",   ".mjs", ".cjs", ".ts",
                                                ".c",  ".h",    ".cc",  ".cpp", ".hpp",

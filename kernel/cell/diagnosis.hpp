@@ -17,4 +17,7 @@ bool is_source(const std::string& path);
 /// What to tell the user of requests that were blocked; empty if none was.
 std::string explain_blocked(const Code& code, const sandbox::Traffic& traffic);
 
+/// Whether a file that is not there may be the cause. Bash gives no more than its status.
+bool lacks_a_file(const output::Failure& failure);
+
 }  // namespace bancada::cell

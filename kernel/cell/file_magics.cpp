@@ -3,6 +3,7 @@
 #include "kernel/cell/magic_handlers.hpp"
 #include "kernel/cell/show_files.hpp"
 #include "kernel/output/views.hpp"
+#include "kernel/settings/team_policy.hpp"
 
 namespace bancada::cell {
 namespace {
@@ -70,10 +71,12 @@ Outcome list_files(const Call& call, const MagicCall& magic) {
 Outcome import_files(const Call& call, const MagicCall& magic) {
     std::vector<workspace::Transfer> transfers;
     for (const auto& pattern : magic.arguments) {
+        team_policy().require_path(call.session.folder / expand_home(pattern), call.session.folder, false);
         const auto more = workspace::plan_import(call.session.folder, expand_home(pattern));
         transfers.insert(transfers.end(), more.begin(), more.end());
     }
     for (const auto& transfer : transfers) {
+        team_policy().require_path(transfer.host, call.session.folder, false);
         if (!call.session.bench.attachments().covers(transfer.path)) continue;
         throw Error("FileExistsError", transfer.path +
                                            " is mounted, so cells can read it already. To copy it, "
@@ -81,9 +84,7 @@ Outcome import_files(const Call& call, const MagicCall& magic) {
     }
     const auto imported = workspace::import_files(call.session.bench.refreshed_workspace(),
                                                   transfers, magic.flags.contains("--force"));
-    call.frontend.display(output::plain(imported.empty() ? "Nothing new to import."
-                                                         : "Imported " + listed(imported) + "."));
-    return {};
+    return say(call, imported.empty() ? "Nothing new to import." : "Imported " + listed(imported) + ".");
 }
 
 Outcome remove_files(const Call& call, const MagicCall& magic) {
@@ -120,6 +121,7 @@ Outcome export_files(const Call& call, const MagicCall& magic) {
             transfers.push_back({destination, path});
         }
     }
+    for (const auto& transfer : transfers) team_policy().require_path(transfer.host, folder, true);
     const auto written = workspace::export_files(
         workspace, transfers, magic.flags.contains("--force"), call.session.interrupt);
     std::string text = written.size() == 1 ? "Exported " + written[0].string() + "."
@@ -127,8 +129,7 @@ Outcome export_files(const Call& call, const MagicCall& magic) {
                                                  " to " + destination.string() + ".";
     if (!left_out.empty())
         text += " Links, and hidden files not named, stay behind: " + listed(left_out) + ".";
-    call.frontend.display(output::plain(text));
-    return {};
+    return say(call, text);
 }
 
 }  // namespace bancada::cell

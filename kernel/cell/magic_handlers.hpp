@@ -42,6 +42,10 @@ Outcome allow(const Call& call, const MagicCall& magic);
 // package_magics.cpp
 Outcome install(const Call& call, const MagicCall& magic);
 
+// remote_magics.cpp
+Outcome upload(const Call& call, const MagicCall& magic);
+Outcome download(const Call& call, const MagicCall& magic);
+
 // secret_magic.cpp
 Outcome manage_secrets(const Call& call, const MagicCall& magic);
 

@@ -66,6 +66,9 @@ const std::array kMagics{
     Magic{"%export", "NAME [DESTINATION] [--force]",
           "Copies out of the workspace, by default beside the notebook.", "%export report.pdf",
           export_files, 1, 2},
+    Magic{"%upload", "NAME [OFFSET] [--more] [--force]", "Stores the base64 on the next lines as a file; for clients on another machine.",
+          "%upload note.txt\naGVsbG8K", upload, 1, 2, true},
+    Magic{"%download", "NAME [PART]", "Sends a part of a file as base64, to such a client.", "%download report.pdf", download, 1, 2},
     Magic{"%remove", "NAME... [--purge]",
           "Removes files from the workspace; with --purge, from its history too.",
           "%remove old/*.csv", remove_files, 1, kAny},
@@ -107,7 +110,9 @@ const std::array kMagics{
 }  // namespace
 
 Outcome say(const Call& call, const std::string& text) {
-    call.frontend.display(output::plain(text));
+    output::Display remark = output::plain(text);
+    remark.metadata["bancada_remark"] = true;  // a report leaves it out
+    call.frontend.display(remark);
     return {};
 }
 

@@ -1,7 +1,10 @@
 #include "kernel/cell/mentions.hpp"
 
+#include <utf8proc.h>
+
 #include <set>
 
+#include "base/bytes.hpp"
 #include "base/text.hpp"
 
 namespace bancada::cell {
@@ -34,11 +37,31 @@ void collect(const fs::path& folder, const std::string& prefix, const Mentions& 
 
 }  // namespace
 
+std::string folded(std::string_view text) {
+    if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return lower(text);
+    utf8proc_uint8_t* bytes = nullptr;
+    const auto size = utf8proc_map(unsigned_data(text), std::ssize(text), &bytes,
+        static_cast<utf8proc_option_t>(UTF8PROC_DECOMPOSE | UTF8PROC_CASEFOLD));
+    const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(bytes, std::free);
+    if (size < 0) return lower(text);
+    // Only the accents of U+0300 to U+036F go: other scripts' marks are parts of their letters.
+    std::string plain;
+    for (utf8proc_ssize_t i = 0; i < size; ++i) {
+        const bool is_accent = bytes[i] == 0xCC || (bytes[i] == 0xCD && bytes[i + 1] < 0xB0);
+        if (is_accent && i > 0) {
+            ++i;
+        } else {
+            plain += static_cast<char>(bytes[i]);
+        }
+    }
+    return plain;
+}
+
 Mentions::Mentions(std::string_view text, bool shell)
-    : text_(" " + lower(text) + "  "), shell_(shell) {}
+    : text_(" " + folded(text) + "  "), shell_(shell) {}
 
 bool Mentions::names(const std::string& path, bool bare) const {
-    const std::string name = lower(path);
+    const std::string name = folded(path);
     for (auto at = text_.find(name, 1); at != std::string::npos; at = text_.find(name, at + 1)) {
         auto before = std::string_view(text_).substr(0, at);
         const auto after = std::string_view(text_).substr(at + name.size());
@@ -57,7 +80,7 @@ bool Mentions::names(const std::string& path, bool bare) const {
 }
 
 bool Mentions::names_something_in(const std::string& folder) const {
-    return text_.find(lower(folder) + "/") != std::string::npos;
+    return text_.find(folded(folder) + "/") != std::string::npos;
 }
 
 std::vector<std::string> import_named(workspace::Workspace& workspace, const fs::path& folder,

@@ -2,6 +2,7 @@
 
 #include "kernel/cell/magic_handlers.hpp"
 #include "kernel/output/views.hpp"
+#include "kernel/settings/team_policy.hpp"
 
 namespace bancada::cell {
 namespace {
@@ -111,7 +112,7 @@ Outcome list_models(const Call& call, const MagicCall& magic) {
     }
     std::erase_if(rows, [&](const auto& row) {
         const std::string text = lower(listed(row));
-        return std::ranges::any_of(magic.arguments, [&](auto& word) {
+        return !team_policy().allows_model(row[0]) || std::ranges::any_of(magic.arguments, [&](auto& word) {
             return text.find(word == "vision" ? "image" : lower(word)) == std::string::npos;
         });
     });
@@ -130,6 +131,7 @@ Outcome choose_privacy(const Call& call, const MagicCall& magic) {
     if (!magic.arguments.empty()) {
         if (std::ranges::count(kPrivacyLevels, magic.arguments[0]) == 0)
             throw Error("UsageError", "Usage: " + usage_of(require_magic(magic.name)));
+        team_policy().require_privacy(magic.arguments[0]);
         privacy = magic.arguments[0];
     }
     return say(call, "Privacy is \"" + privacy + "\". " +

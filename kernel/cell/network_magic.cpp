@@ -1,4 +1,5 @@
 #include "kernel/cell/magic_handlers.hpp"
+#include "kernel/settings/team_policy.hpp"
 
 namespace bancada::cell {
 
@@ -10,6 +11,7 @@ Outcome allow(const Call& call, const MagicCall& magic) {
         const sandbox::Grant grant = sandbox::parse_grant(argument);
         const auto had = std::erase_if(
             grants, [&](auto& other) { return other.destination == grant.destination; });
+        if (!removing) team_policy().require_host(grant);
         if (!removing) grants.push_back(grant);
         if (removing && had == 0) {
             throw Error(

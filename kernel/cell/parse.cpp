@@ -88,6 +88,15 @@ Cell parse_commands(std::string_view text) {
     return cell;
 }
 
+/// The cell that papermill adds: its heading, then assignments that may go on over several lines.
+bool is_parameters(std::string_view text) {
+    constexpr std::string_view kHeading = "# Parameters\n";
+    return text.starts_with(kHeading) && std::ranges::all_of(split(text.substr(kHeading.size()), '\n'), [](auto line) {
+        const auto name = line.substr(0, line.find(" = "));
+        return line.find_first_of(" )]}") == 0 || (name != line && std::ranges::all_of(name, is_word_byte));
+    });
+}
+
 /// "%secret grant NAME" is no step of its own: it belongs to the prose or code below it.
 std::vector<Step> with_grants_moved(std::vector<Step> steps) {
     std::vector<std::string> granted;
@@ -165,6 +174,8 @@ std::vector<Step> parse(std::string_view typed) {
     }
     if (text.starts_with('!')) {
         steps.emplace_back(parse_commands(text));
+    } else if (is_parameters(text)) {
+        steps.emplace_back(Cell{std::string(text), std::string(text), true, Language::Python});
     } else if (!text.empty()) {
         steps.emplace_back(Cell{std::string(text), std::string(text)});
     }

@@ -1,5 +1,6 @@
 #include "kernel/cell/session.hpp"
 
+#include "kernel/cell/audit_log.hpp"
 #include "kernel/cell/magics.hpp"
 #include "kernel/cell/way.hpp"
 #include "kernel/output/views.hpp"
@@ -21,7 +22,7 @@ Session::Session(fs::path notebook_folder, Settings chosen, const Interrupt& sto
              [this](const std::string& name) { return secrets.provider_key(name); }),
       model(settings.model),
       privacy(settings.privacy),
-      ledger(settings.data_folder / "spending"),
+      ledger(settings.spending_folder),
       caps(settings.caps),
       lock(folder / "bancada.lock") {}
 
@@ -50,13 +51,18 @@ PassphrasePrompt::PassphrasePrompt(workspace::KeySafe& keys, const output::Front
     };
 }
 
+std::optional<output::Failure> run_magic(const Call& call, const MagicCall& magic) {
+    log_magic(call, magic);
+    return require_magic(magic.name).run(call, magic);
+}
+
 std::optional<output::Failure> execute(const Call& call) {
     const PassphrasePrompt prompt(call.session.keys, call.frontend);
     try {
         for (const Step& step : parse(call.request.text)) {
             std::optional<output::Failure> failure;
             if (const auto* magic = std::get_if<MagicCall>(&step)) {
-                failure = require_magic(magic->name).run(call, *magic);
+                failure = run_magic(call, *magic);
             } else if (const Cell& cell = std::get<Cell>(step);
                        cell.literal || call.request.from_user) {
                 failure = run_cell(call, cell,

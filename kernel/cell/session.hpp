@@ -86,6 +86,8 @@ struct Call {
     output::Frontend& frontend;
 };
 
+std::optional<output::Failure> run_magic(const Call& call, const MagicCall& magic);
+
 /// Runs a cell and shows all its outputs, its error too. Returns the failure, if any.
 std::optional<output::Failure> execute(const Call& call);
 

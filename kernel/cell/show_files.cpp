@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "kernel/output/file_view.hpp"
+#include "kernel/output/guest_display.hpp"
 #include "kernel/output/views.hpp"
 
 namespace bancada::cell {
@@ -15,23 +16,32 @@ bool is_incidental(const std::string& path) {
     return workspace::is_hidden(path) || ("/" + path).find("/__pycache__/") != std::string::npos;
 }
 
-/// JSON and plain text read better as they are written.
-bool previews_as_table(const std::string& path) {
-    return Tables::is_table(path) && !lower(path).ends_with(".json") &&
-           !lower(path).ends_with(".txt");
+/// Only a sandbox may parse these. JSON and plain text read better as they are written.
+bool needs_reader(const std::string& path) {
+    const std::string ending = fs::path(lower(path)).extension();
+    return ending == ".pdf" || ending == ".docx" || ending == ".md" ||
+           (Tables::is_table(path) && ending != ".json" && ending != ".txt");
+}
+
+std::map<std::string, output::Display> read_previews(Session& session, const std::vector<std::string>& paths) {
+    std::vector<std::string> to_read;
+    std::ranges::copy_if(paths, std::back_inserter(to_read), needs_reader);
+    std::map<std::string, output::Display> previews;
+    for (const auto& summary : session.tables.describe(session.bench, to_read)) {
+        if (summary.contains("preview")) {
+            previews[summary.at("name")] = output::table_view(summary.at("preview"));
+        } else if (summary.contains("display") && !summary.at("display").empty()) {
+            previews[summary.at("name")] = output::from_guest(summary.at("display"), nlohmann::json::object());
+        }
+    }
+    return previews;
 }
 
 }  // namespace
 
 void show_files(const Call& call, const std::vector<std::string>& paths) {
     workspace::Workspace& workspace = call.session.bench.workspace();
-    std::vector<std::string> tables;
-    std::ranges::copy_if(paths, std::back_inserter(tables), previews_as_table);
-    std::map<std::string, nlohmann::json> previews;
-    for (const auto& summary : call.session.tables.describe(call.session.bench, tables)) {
-        if (summary.contains("preview")) previews[summary.at("name")] = summary.at("preview");
-    }
-
+    auto previews = read_previews(call.session, paths);
     std::size_t budget = kMaxEmbeddedBytes;
     for (const auto& path : paths) {
         const workspace::Entry entry =
@@ -46,12 +56,13 @@ void show_files(const Call& call, const std::vector<std::string>& paths) {
             call.frontend.display(output::file_card(path, entry.size, std::nullopt,
                                                     "It holds the secret " + *secret + "."));
             content = mask.apply(*content);
+            if (previews.contains(path) && previews[path].data.contains("image/png")) previews.erase(path);
         } else {
             call.frontend.display(
                 output::file_card(path, entry.size, content, "Too large for the notebook."));
         }
         if (previews.contains(path)) {
-            call.frontend.display(output::table_view(previews[path]));
+            call.frontend.display(previews[path]);
         } else if (const auto preview = output::file_preview(path, content.value_or(""))) {
             call.frontend.display(*preview);
         }

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "kernel/cell/audit_log.hpp"
 #include "kernel/cell/author.hpp"
 #include "kernel/cell/diagnosis.hpp"
+#include "kernel/cell/near_miss.hpp"
 #include "kernel/cell/receipt.hpp"
 #include "kernel/cell/show_files.hpp"
 #include "kernel/cell/staleness.hpp"
@@ -50,13 +52,16 @@ public:
             const auto entry = new_lock_entry();  // of the data as the code found it
             if (code_) commit_or_discard();
             if (entry) lock(*entry);
+            point_at_near_miss();
             if (attempt_.failure) call_.frontend.error(*attempt_.failure);
         } catch (const std::exception&) {
             commentary_.abandon();
             attempt_.failure = report_exception(call_.frontend);
         }
         remember();
-        call_.frontend.display(receipt_.display());
+        const output::Display receipt = receipt_.display();
+        log_receipt(call_, receipt.metadata.at("bancada"), attempt_.failure);
+        call_.frontend.display(receipt);
         return attempt_.failure;
     }
 
@@ -106,11 +111,24 @@ private:
         }
     }
 
-    /// A blocked host needs a grant, and a failing test is the answer: new code would only hide
-    /// them.
+    /// A blocked host needs a grant, a mistyped name needs the user, and a failing test is the answer: new code would only hide them.
     bool worth_repairing(const Code& code) const {
         return attempt_.code_at_fault && attempt_.traffic.blocked.empty() &&
-               !check_failed(code, attempt_);
+               !check_failed(code, attempt_) && near_miss().empty();
+    }
+
+    std::string near_miss() const {
+        if (attempt_.failure ? !lacks_a_file(*attempt_.failure) : cell_.literal || cell_.clean) return "";
+        return suggest_file(cell_.body, session_.bench.visible_files(), session_.folder);
+    }
+
+    void point_at_near_miss() {
+        const std::string suggestion = near_miss();
+        if (suggestion.empty()) return;
+        if (!attempt_.failure) return call_.frontend.display(output::notice(suggestion));
+        if (attempt_.failure->message.find("Did you mean") != std::string::npos) return;
+        attempt_.failure->message += " " + suggestion;
+        if (!attempt_.failure->traceback.empty()) attempt_.failure->traceback.push_back(suggestion);
     }
 
     void write_run_and_repair() {
@@ -141,6 +159,7 @@ private:
     void run(const Code& code) {
         code_ = code;
         receipt_.language = tag_of(code.language);
+        log_code(call_, code, receipt_.model);
         for (std::set<std::string> offered;;) {
             attempt_ = session_.bench.run({code, call_.request.number, !cell_.literal, cell_.keep,
                                            cell_.clean, secrets_, session_.grants, layers_},

@@ -1,5 +1,6 @@
 #include "kernel/cell/magic_handlers.hpp"
 #include "kernel/output/views.hpp"
+#include "kernel/settings/team_policy.hpp"
 
 namespace bancada::cell {
 namespace {
@@ -74,6 +75,7 @@ Outcome mount(const Call& call, const MagicCall& magic) {
     if (!host.has_filename()) host = host.parent_path();
     const std::string name =
         magic.arguments.size() > 1 ? magic.arguments[1] : host.filename().string();
+    team_policy().require_path(host, call.session.folder, false);
     attachments.add(name, host, private_paths(call.session));
     if (bench.refreshed_workspace().tree().contains(name)) {
         throw Error("FileExistsError",

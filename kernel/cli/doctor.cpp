@@ -4,22 +4,20 @@
 #include <fstream>
 #include <iostream>
 
-#include "kernel/cell/session.hpp"
 #include "kernel/cli/commands.hpp"
-#include "kernel/cli/terminal.hpp"
+#include "kernel/cli/scratch.hpp"
 #include "kernel/model/catalogue.hpp"
 #include "kernel/model/weights.hpp"
+#include "kernel/settings/team_policy.hpp"
 #include "kernel/settings/templates.hpp"
 
 namespace bancada::cli {
 namespace {
 
 /// Runs a cell on an empty workspace, the way a kernel does.
-std::string try_sandbox(Settings settings) {
-    settings.pool.size = 0;
-    const workspace::MemoryFolder nowhere(settings.runtime);
-    cell::Session session(nowhere.make("notebook"), settings, stop_signal());
-    cell::Bench& bench = session.bench;
+std::string try_sandbox(const Settings& settings) {
+    Scratch scratch(settings);
+    cell::Bench& bench = scratch.session.bench;
     output::Frontend frontend;
     std::string printed;
     frontend.stream = [&](const char*, const std::string& text) { printed += text; };
@@ -37,7 +35,8 @@ std::string describe_model(const Settings& settings) {
         return secrets.provider_key(name);
     }).check(settings.model);
     if (!model::is_local(settings.model)) return settings.model + " (not contacted)";
-    model::llama_server_program(settings);
+    if (!settings.model_server.empty()) return "the shared one at " + settings.model_server.string();
+    model::find_llama_server(settings);
     std::vector<std::string> cached;
     for (const auto& model : model::catalogue().local) {
         if (fs::exists(model::weights_file(model, settings.cache))) cached.push_back(model.name);
@@ -74,24 +73,9 @@ bool check(const char* subject, const std::function<std::string()>& test) {
 
 }  // namespace
 
-int setup() {
-    const Settings settings = load_settings();
-    sandbox::find_runsc(settings.cache);
-    const sandbox::Image image(share_folder() / "image.yml", settings.cache);
-    if (image.built()) return 0;
-    std::cerr << "Building the sandbox image (once)…\n";
-    image.build(Interrupt());
-    const workspace::MemoryFolder memory(settings.runtime);
-    const sandbox::Setup setup = cell::sandbox_setup(settings, memory);
-    for (const auto preload : {sandbox::Preload::Core, sandbox::Preload::Science}) {
-        sandbox::Factory(setup).start(setup.mounts, preload, stop_signal());
-    }
-    return 0;
-}
-
 int doctor(bool runsc_only) {
     Settings settings;
-    if (!check("settings", [&] { return settings = load_settings(), "valid"; })) return 1;
+    if (!check("settings", [&] { settings = load_settings(); return team_policy() ? "valid, under " + team_policy().file.string() : "valid"; })) return 1;
     const bool has_runsc = check("runsc", [&] {
         const auto runsc = sandbox::find_runsc(settings.cache);
         return runsc.program.string() + ", release " + runsc.version;

@@ -2,40 +2,20 @@
 
 #include "kernel/cell/lock.hpp"
 #include "kernel/cli/commands.hpp"
-#include "kernel/model/wire.hpp"
+#include "kernel/cli/notebook.hpp"
 
 namespace bancada::cli {
 namespace {
-
-using nlohmann::json;
 
 std::string first_line(const std::string& text) {
     return shorten(split(text, '\n')[0], 70);
 }
 
 std::vector<std::string> prose_in(const fs::path& notebook) {
-    const json document = model::parse_shallow(read_file(notebook));
-    if (!model::member(document, "cells").is_array()) {
-        throw Error("LockError",
-                    notebook.filename().string() +
-                        " is not a notebook that can be read. Mend it or move it away.");
-    }
-    const std::string kernel = model::text_of(
-        model::member(model::member(model::member(document, "metadata"), "kernelspec"), "name"));
     std::vector<std::string> texts;
-    for (const json& cell : document.at("cells")) {
-        if (model::member(cell, "cell_type") != "code" ||
-            (!kernel.empty() && !kernel.starts_with("bancada")))
-            continue;
-        std::string source;
-        for (const json& line : model::member(cell, "source")) source += model::text_of(line);
-        try {
-            const auto steps = cell::parse(source);
-            const auto* last = steps.empty() ? nullptr : std::get_if<cell::Cell>(&steps.back());
-            if (last && !last->literal) texts.push_back(last->text);
-        } catch (const Error& error) {
-            throw Error("LockError", notebook.filename().string() + ": " + error.what());
-        }
+    for (const auto& [id, markdown, steps] : read_notebook(notebook)) {
+        const auto* last = steps.empty() ? nullptr : std::get_if<cell::Cell>(&steps.back());
+        if (last && !last->literal) texts.push_back(last->text);
     }
     return texts;
 }

@@ -5,13 +5,14 @@
 #include "kernel/cli/commands.hpp"
 #include "kernel/jupyter/serve.hpp"
 #include "kernel/settings/settings.hpp"
+#include "kernel/settings/team_policy.hpp"
 
 namespace bancada::cli {
 namespace {
 
 /// What the options are read into, and what the chosen command returned.
 struct Line {
-    std::string text, workspace;
+    std::string text, workspace, output;
     std::vector<std::string> words;
     std::set<std::string> flags;
     bool flag = false;
@@ -28,9 +29,13 @@ void add_set_up_commands(CLI::App& app, Line& line) {
     app.add_subcommand("install", "Register the kernelspec for this user")
         ->callback([&] { line.status = install(line.text); })
         ->add_option("--prefix", line.text, "Register it in this environment instead");
-    app.add_subcommand("setup", "Build the sandbox image")->callback([&] {
+    app.add_subcommand("setup", "Get runsc and build the sandbox image")->callback([&] {
         line.status = setup();
     });
+    auto* serve = app.add_subcommand("serve-model", "Run one embedded model for many kernels");
+    serve->add_option("socket", line.output, "What their model_server setting names")->required();
+    serve->add_option("--model", line.text, "By default, local/default");
+    serve->callback([&] { line.status = serve_model(line.text.empty() ? "local/default" : line.text, line.output); });
     app.add_subcommand("doctor", "Say what is missing and how to fix it")
         ->callback([&] { line.status = doctor(line.flag); })
         ->add_flag("--runsc", line.flag, "Check only for runsc");
@@ -54,7 +59,9 @@ CLI::App* add_magic(CLI::App& app, Line& line, const std::string& name) {
 void add_workspace_commands(CLI::App& app, Line& line) {
     auto* cell = app.add_subcommand("ask", "Run one cell in this folder and print its outputs");
     cell->add_option("text", line.text, "The cell: prose, code or a magic")->required();
-    cell->callback([&] { line.status = ask(line.text, line.workspace); });
+    cell->add_option("files", line.words, "Files or folders to bring into the workspace")->check(CLI::ExistingPath);
+    cell->add_option("--save", line.output, "A folder for the pictures and files that it makes");
+    cell->callback([&] { line.status = ask({line.text, line.workspace, line.words, line.output}); });
     for (auto* command : {cell, add_magic(app, line, "files"), add_magic(app, line, "import"),
                           add_magic(app, line, "export"), add_magic(app, line, "remove")}) {
         command->add_option("--workspace", line.workspace, "Which of this folder's workspaces");
@@ -62,6 +69,11 @@ void add_workspace_commands(CLI::App& app, Line& line) {
     app.add_subcommand("lock", "Check that this folder's notebooks can replay from bancada.lock")
         ->callback([&] { line.status = check_lock(line.flag); })
         ->add_flag("--prune", line.flag, "Drop the entries that no notebook uses");
+    auto* script = app.add_subcommand("script", "Write a notebook's code so that it runs without bancada");
+    script->add_option("notebook", line.text)->required()->check(CLI::ExistingFile);
+    script->add_option("-o,--output", line.output, "A .py or .ipynb file; by default NOTEBOOK.py");
+    script->add_flag("--force", line.flag, "Replace it if it exists");
+    script->callback([&] { line.status = write_script(line.text, line.output, line.flag); });
     add_magic(app, line, "secret")
         ->description("Lists, stores (from standard input) or removes secrets.");
 }
@@ -100,6 +112,7 @@ void add_key_commands(CLI::App& app, Line& line) {
 
 int main(int argc, char** argv) try {
     using namespace bancada;
+    put_environment_under_policy();
     CLI::App app("A Jupyter kernel that turns prose into code and runs it in gVisor.", "bancada");
     app.set_version_flag("--version", version());
     app.require_subcommand(1);

@@ -48,6 +48,10 @@ output::Frontend Terminal::frontend() {
     return out;
 }
 
+void Terminal::remark(const std::string& line) {
+    write(std::cerr, line + "\n");
+}
+
 void Terminal::show(const output::Display& display) {
     const std::string text = display.data.value("text/plain", "");
     const auto tags = display.metadata.value("tags", std::vector<std::string>());

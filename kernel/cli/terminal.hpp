@@ -9,6 +9,7 @@ namespace bancada::cli {
 class Terminal {
 public:
     output::Frontend frontend();
+    void remark(const std::string& line);
 
 private:
     void show(const output::Display& display);

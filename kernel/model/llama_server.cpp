@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 
-#include "base/bytes.hpp"
 #include "base/text.hpp"
 #include "kernel/settings/settings.hpp"
 
@@ -45,14 +44,15 @@ Command server_command(const fs::path& program, const fs::path& weights, const f
 
 }  // namespace
 
-LlamaServer::LlamaServer(const fs::path& program, const fs::path& weights, const fs::path& folder,
-                         const Interrupt& interrupt)
-    : socket_(folder / (random_hex(3) + ".sock")),
-      log_(open_file(folder / "log", O_WRONLY | O_CREAT | O_TRUNC)),
-      process_(server_command(program, weights, socket_, log_.get())) {
-    while (!send({.url = std::string(kUrl) + "/health", .unix_socket = socket_}, interrupt).ok()) {
+LlamaServer::LlamaServer(const fs::path& program, std::string model, const fs::path& weights, fs::path address,
+                         const fs::path& log_folder, const Interrupt& interrupt)
+    : name(std::move(model)),
+      socket(std::move(address)),
+      log_(open_file(log_folder / "log", O_WRONLY | O_CREAT | O_TRUNC)),
+      process_(server_command(program, weights, socket, log_.get())) {
+    while (!send({.url = std::string(kUrl) + "/health", .unix_socket = socket}, interrupt).ok()) {
         if (!running()) {
-            const std::string log = read_file(folder / "log");
+            const std::string log = read_file(log_folder / "log");
             throw Error(
                 "ModelError",
                 "llama-server could not load " + weights.string() +
@@ -63,13 +63,12 @@ LlamaServer::LlamaServer(const fs::path& program, const fs::path& weights, const
     }
 }
 
-Endpoint LlamaServer::endpoint(bool vary) const {
+Endpoint LlamaServer::endpoint(const fs::path& socket, bool vary) {
     return {.wire = &openai_wire(),
             .base_url = std::string(kUrl) + "/v1",
             .model = "local",
-            .unix_socket = socket_,
+            .unix_socket = socket,
             .options = {{"temperature", vary ? 0.7 : 0.0},
-
                         {"cache_prompt", true},
                         {"grammar", read_file(share_folder() / "prompts/reply.gbnf")}}};
 }

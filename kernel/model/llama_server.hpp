@@ -6,20 +6,22 @@
 
 namespace bancada::model {
 
-/// llama.cpp's server, on a socket in a private folder. It dies with the thread that made it.
+/// llama.cpp's server, on a Unix socket. It dies with the thread that made it.
 class LlamaServer {
 public:
     static constexpr std::uint64_t kContextTokens = 8192, kReplyTokens = 1024;
 
     /// Returns once the model is loaded.
-    LlamaServer(const fs::path& program, const fs::path& weights, const fs::path& folder,
-                const Interrupt& interrupt);
+    LlamaServer(const fs::path& program, std::string model, const fs::path& weights, fs::path address,
+                const fs::path& log_folder, const Interrupt& interrupt);
 
-    Endpoint endpoint(bool vary) const;
+    static Endpoint endpoint(const fs::path& socket, bool vary);
     bool running() { return process_.running(); }
 
+    const std::string name;
+    const fs::path socket;
+
 private:
-    fs::path socket_;
     Fd log_;
     Process process_;
 };

@@ -1,8 +1,10 @@
 #include "kernel/model/models.hpp"
 
+#include "base/bytes.hpp"
 #include "base/conda.hpp"
 #include "base/text.hpp"
 #include "kernel/model/weights.hpp"
+#include "kernel/settings/team_policy.hpp"
 
 namespace bancada::model {
 namespace {
@@ -48,19 +50,36 @@ std::vector<LocalModel> local_tiers(const std::string& name) {
 
 }  // namespace
 
-fs::path llama_server_program(const Settings& settings) {
-    if (settings.llama_server.empty()) return companion_program("llama-server");
+std::optional<fs::path> find_llama_server(const Settings& settings) {
+    if (settings.llama_server.empty()) return find_companion("llama-server");
     checked(access(settings.llama_server.c_str(), X_OK),
             "run " + settings.llama_server + " (the llama_server setting)");
     return settings.llama_server;
+}
+
+std::unique_ptr<LlamaServer> start_embedded(const std::string& name, const fs::path& socket, const fs::path& log_folder,
+                                            const Settings& settings, const Progress& progress, const Interrupt& interrupt) {
+    const auto tiers = local_tiers(name);
+    const fs::path own_file = after_provider(name);
+    const Weights weights = tiers.empty()
+                                ? Weights{own_file.filename(), fs::absolute(own_file)}
+                                : obtain_weights(tiers, settings.cache, progress, interrupt);
+    auto program = find_llama_server(settings);
+    if (!program) {
+        const auto announce = [&] { progress.status("Installing llama.cpp (once)…"); };
+        program = cached_environment(share_folder() / "llama.yml", settings.cache, announce, interrupt) / "bin/llama-server";
+    }
+    progress.status("Loading local/" + weights.name + "…");
+    return std::make_unique<LlamaServer>(*program, "local/" + weights.name, weights.file, socket, log_folder, interrupt);
 }
 
 Models::Models(const Settings& settings, fs::path private_folder, StoredKey stored_key)
     : settings_(settings),
       private_folder_(std::move(private_folder)),
       stored_key_(std::move(stored_key)),
-      fact_book_(settings.data_folder / "refreshed-prices.toml",
-                 settings.config_folder / "prices.toml") {}
+      // A price of the user's own could be zero.
+      fact_book_((team_policy() ? settings.spending_folder : settings.data_folder) / "refreshed-prices.toml",
+                 (team_policy() ? team_policy().file.parent_path() : settings.config_folder) / "prices.toml") {}
 
 std::optional<Endpoint> Models::endpoint(const Provider& provider) const {
     const Wire& wire = provider.format == "anthropic" ? anthropic_wire()
@@ -70,7 +89,9 @@ std::optional<Endpoint> Models::endpoint(const Provider& provider) const {
                    .base_url = base_url_of(provider),
                    .key_variable = provider.key_variables[0],
                    .limit_field = provider.limit_field};
+    const auto& team_keys = team_policy().key_files;
     for (const auto& variable : provider.key_variables) {
+        if (team_keys.contains(variable)) found.key = trim(read_file(team_keys.at(variable)));
         if (found.key.empty()) found.key = trim(environment(variable));
     }
     for (const auto& variable : provider.key_variables) {
@@ -97,6 +118,7 @@ Endpoint Models::require_endpoint(const std::string& name) const {
 }
 
 void Models::check(const std::string& name) const {
+    if (name != kAuto) team_policy().require_model(name);
     if (is_local(name)) {
         local_tiers(name);
     } else if (name != kAuto) {
@@ -144,37 +166,27 @@ void Models::learn_price(const std::string& name, const Interrupt& interrupt) {
 
 Answer Models::ask(const std::string& name, const Conversation& conversation, bool vary, Tab& tab,
                    const Progress& progress, const Interrupt& interrupt) {
-    if (!is_local(name)) {
-        progress.status("Asking " + name + "…");
-        learn_price(name, interrupt);
-    } else if (!server_ || requested_ != name || !server_->running()) {
-        start_local(name, progress, interrupt);
+    team_policy().require_model(name);
+    const bool is_own = is_local(name) && settings_.model_server.empty();
+    if (is_own && (!server_ || requested_ != name || !server_->running())) {
+        server_.reset();
+        server_ = start_embedded(name, private_folder_ / (random_hex(3) + ".sock"), private_folder_, settings_, progress, interrupt);
+        requested_ = name;
     }
-    if (is_local(name)) progress.status("Asking " + serving_ + "…");
+    const std::string serving = is_own ? server_->name : is_local(name) ? "local/shared" : name;
+    progress.status("Asking " + serving + "…");
+    if (!is_local(name)) learn_price(name, interrupt);
     const Facts known = facts(name);
     const Question question{
-        name, is_local(name) ? server_->endpoint(vary) : require_endpoint(name), known.price,
+        name, is_local(name) ? LlamaServer::endpoint(is_own ? server_->socket : settings_.model_server, vary) : require_endpoint(name), known.price,
         known.most_output == 0 ? settings_.reply_tokens
                                : std::min(known.most_output, settings_.reply_tokens),
         // A model on a CPU says nothing while it reads the prompt.
         is_local(name) ? std::chrono::hours(1) : settings_.model_timeout};
-    return {is_local(name) ? serving_ : name,
-            call(question, conversation, tab, progress, interrupt)};
-}
-
-void Models::start_local(const std::string& name, const Progress& progress,
-                         const Interrupt& interrupt) {
-    server_.reset();
-    const auto tiers = local_tiers(name);
-    const fs::path own_file = after_provider(name);
-    const Weights weights = tiers.empty()
-                                ? Weights{own_file.filename(), fs::absolute(own_file)}
-                                : obtain_weights(tiers, settings_.cache, progress, interrupt);
-    serving_ = "local/" + weights.name;
-    progress.status("Loading " + serving_ + "…");
-    server_ = std::make_unique<LlamaServer>(llama_server_program(settings_), weights.file,
-                                            private_folder_, interrupt);
-    requested_ = name;
+    if (is_local(name) && !fs::is_socket(question.endpoint.unix_socket)) {
+        throw Error("ModelError", "The shared model is not running. Ask your administrator to run: bancada serve-model " + question.endpoint.unix_socket);
+    }
+    return {serving, call(question, conversation, tab, progress, interrupt)};
 }
 
 }  // namespace bancada::model

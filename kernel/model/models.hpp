@@ -14,8 +14,11 @@ inline bool is_local(const std::string& name) {
     return name.starts_with("local/");
 }
 
-/// The llama-server to run; throws if there is none.
-fs::path llama_server_program(const Settings& settings);
+/// Nothing if it has yet to be installed; throws if the setting names one that is not there.
+std::optional<fs::path> find_llama_server(const Settings& settings);
+/// Gets what that `local/` model needs, and loads it.
+std::unique_ptr<LlamaServer> start_embedded(const std::string& name, const fs::path& socket, const fs::path& log_folder,
+                                            const Settings& settings, const Progress& progress, const Interrupt& interrupt);
 
 struct Answer {
     std::string model;  ///< The one that wrote it, which `local/default` does not say.
@@ -47,7 +50,6 @@ public:
 private:
     Endpoint require_endpoint(const std::string& name) const;
     void learn_price(const std::string& name, const Interrupt& interrupt);
-    void start_local(const std::string& name, const Progress& progress, const Interrupt& interrupt);
 
     const Settings& settings_;
     fs::path private_folder_;
@@ -55,7 +57,7 @@ private:
     FactBook fact_book_;
     std::set<std::string> listed_;  ///< Providers whose prices this kernel has asked for.
     std::unique_ptr<LlamaServer> server_;
-    std::string requested_, serving_;
+    std::string requested_;
 };
 
 }  // namespace bancada::model

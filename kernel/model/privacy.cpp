@@ -4,6 +4,7 @@
 
 #include "kernel/model/models.hpp"
 #include "kernel/output/highlight.hpp"
+#include "kernel/settings/team_policy.hpp"
 
 namespace bancada::model {
 namespace {
@@ -102,8 +103,11 @@ private:
 }  // namespace
 
 Privacy privacy_for(const std::string& setting, const std::string& model) {
-    if (setting == "samples" || (setting == "default" && is_local(model))) return Privacy::Samples;
-    return setting == "names" ? Privacy::Names : Privacy::Schema;
+    const auto named = [](const std::string& level) {
+        return level == "samples" ? Privacy::Samples : level == "names" ? Privacy::Names : Privacy::Schema;
+    };
+    if (is_local(model)) return setting == "default" ? Privacy::Samples : named(setting);
+    return std::min(named(setting), named(team_policy().privacy));
 }
 
 void learn_header(const json& table, Vocabulary& known) {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "kernel/settings/team_policy.hpp"
 
 namespace bancada::model {
 namespace {
@@ -40,7 +41,8 @@ std::vector<std::vector<std::string>> levels_of(Models& models,
         if (!endpoint || endpoint->key.empty()) continue;
         levels.resize(std::max(levels.size(), provider.automatic.size()));
         for (std::size_t level = 0; level < provider.automatic.size(); ++level) {
-            levels[level].push_back(provider.name + "/" + provider.automatic[level]);
+            const std::string name = provider.name + "/" + provider.automatic[level];
+            if (team_policy().allows_model(name)) levels[level].push_back(name);
         }
     }
     return levels;
@@ -57,7 +59,7 @@ bool fits(const Facts& facts, const Task& task) {
 std::vector<Choice> route(Models& models, const Task& task,
                           const std::vector<std::string>& preferred) {
     auto levels = levels_of(models, preferred);
-    if (levels.empty()) return {{"local/default", "no provider has a key"}};
+    if (std::ranges::all_of(levels, &std::vector<std::string>::empty)) return {{"local/default", "no provider has a key"}};
     std::vector<std::string> ladder;
     for (auto& names : levels) {
         std::erase_if(names, [&](auto& name) { return !fits(models.facts(name), task); });

@@ -23,24 +23,9 @@ bool converter_needs(const HubFile& file) {
            extension == ".model" || extension == ".jinja";
 }
 
-fs::path install_converter(const fs::path& cache, const Progress& progress,
-                           const Interrupt& interrupt) {
-    const fs::path spec = share_folder() / "converter.yml";
-    fs::path prefix = cache / "converter" / sha256_hex(read_file(spec)).substr(0, 16);
-    fs::create_directories(prefix.parent_path());
-    const Fd lock = lock_path(prefix.parent_path(), &interrupt);
-    if (!fs::exists(prefix / "installed")) {
-        progress.status("Installing llama.cpp's converter (once)…");
-        remove_tree(prefix);
-        create_environment(spec, prefix, {}, interrupt);
-        replace_file(prefix / "installed", "");
-    }
-    return prefix;
-}
-
 void convert(const fs::path& source, const fs::path& output, const fs::path& cache,
              const Progress& progress, const Interrupt& interrupt) {
-    const fs::path prefix = install_converter(cache, progress, interrupt);
+    const fs::path prefix = cached_environment(share_folder() / "converter.yml", cache, [&] { progress.status("Installing llama.cpp's converter (once)…"); }, interrupt);
     const auto result =
         run_program({{prefix / "bin/python", "-I", prefix / "bin/convert_hf_to_gguf.py", source,
                       "--outtype", kQuantisation, "--outfile", output}},

@@ -10,7 +10,7 @@
 namespace bancada::output {
 namespace {
 
-constexpr std::size_t kPreviewLines = 20, kPreviewBytes = 2000;
+constexpr std::size_t kPreviewLines = 40, kPreviewBytes = 3000;
 
 /// `path` as one argument of a magic.
 std::string as_argument(const std::string& path) {
@@ -45,7 +45,7 @@ std::optional<Display> file_preview(const std::string& path, std::string_view co
     for (std::size_t line = 0; line < kPreviewLines && end < content.size(); ++line) {
         end = std::min(content.find('\n', end), content.size() - 1) + 1;
     }
-    return plain(shorten(content, std::min(end, kPreviewBytes)));
+    return text_view(path, shorten(content, std::min(end, kPreviewBytes)));
 }
 
 Display file_card(const std::string& path, std::uint64_t size,

@@ -1,6 +1,7 @@
 #include "kernel/output/guest_display.hpp"
 
 #include "base/files.hpp"
+#include "kernel/output/chart.hpp"
 #include "kernel/output/sanitise.hpp"
 #include "kernel/output/views.hpp"
 
@@ -10,6 +11,7 @@ namespace {
 using nlohmann::json;
 
 constexpr const char* kTableType = "application/vnd.bancada.table+json";
+constexpr const char* kFileType = "application/vnd.bancada.file+json";
 constexpr std::size_t kMaxTextBytes = 256 * KiB;
 
 /// Front ends paste an image's text straight into an attribute.
@@ -24,6 +26,10 @@ bool is_base64(const std::string& text) {
 Display from_guest(const json& data, const json& metadata) {
     Display display;
     if (data.contains(kTableType)) display = table_view(data.at(kTableType));
+    if (data.contains(kFileType)) {
+        display = text_view(data.at(kFileType).at("name"), shorten(data.value("text/plain", ""), kMaxTextBytes));
+    }
+    display.data.update(plain_charts(data));
     if (data.contains("text/html")) {
         display.data["text/html"] = sanitise_html(data.at("text/html").get<std::string>());
     } else if (data.contains("image/svg+xml")) {

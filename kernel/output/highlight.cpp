@@ -50,13 +50,37 @@ Token next_token(std::string_view text, char previous, Language language) {
     return {keyword && previous != '.' ? "keyword" : "", word};
 }
 
-}  // namespace
+bool is_name_byte(char byte) {
+    return is_word_byte(byte) || byte == '-' || byte == '.';
+}
 
-std::vector<Token> highlight(const Code& code) {
+Token next_config_token(std::string_view text, char previous) {
+    const bool after_space = kWhitespace.find(previous) != std::string::npos;
+    if ((text[0] == '#' && after_space) || (text[0] == ';' && previous == '\n')) {
+        return {"comment", text.substr(0, text.find('\n'))};
+    }
+    if (text[0] == '[' && previous == '\n') {
+        const auto line = text.substr(0, text.find('\n'));
+        if (line.find_first_of("{,") == std::string_view::npos && trim(line).ends_with(']')) return {"keyword", line};
+    }
+    const bool quoted = (text[0] == '"' || text[0] == '\'') && !is_word_byte(previous);
+    const std::size_t length = quoted ? string_length(text, Language::Python) : std::ranges::find_if_not(text, is_name_byte) - text.begin();
+    if (length == 0) return {"", text.substr(0, 1)};
+    const auto word = text.substr(0, length);
+    const auto after = text.substr(std::min(text.find_first_not_of(' ', length), text.size()));
+    if (after.starts_with('=') || (after.starts_with(':') && (quoted || after.size() == 1 || kWhitespace.find(after[1]) != std::string::npos))) {
+        return {"keyword", word};
+    }
+    const bool is_number = word.find_first_not_of("-.0123456789") == std::string_view::npos && word != "-";
+    const bool is_constant = word == "true" || word == "false" || word == "null";
+    return {quoted ? "string" : is_number || is_constant ? "number" : "", word};
+}
+
+template <typename Next>
+std::vector<Token> cut(std::string_view rest, const Next& next) {
     std::vector<Token> tokens;
-    char previous = '\n';
-    for (std::string_view rest = code.source; !rest.empty();) {
-        const Token token = next_token(rest, previous, code.language);
+    for (char previous = '\n'; !rest.empty();) {
+        const Token token = next(rest, previous);
         rest.remove_prefix(token.text.size());
         previous = token.text.back();
         if (!tokens.empty() && tokens.back().kind == token.kind) {
@@ -67,6 +91,16 @@ std::vector<Token> highlight(const Code& code) {
         }
     }
     return tokens;
+}
+
+}  // namespace
+
+std::vector<Token> highlight(const Code& code) {
+    return cut(code.source, [&](std::string_view text, char previous) { return next_token(text, previous, code.language); });
+}
+
+std::vector<Token> highlight_config(std::string_view text) {
+    return cut(text, next_config_token);
 }
 
 }  // namespace bancada::output

@@ -14,5 +14,7 @@ struct Token {
 
 /// Cuts code into tokens that, joined, are the code again.
 std::vector<Token> highlight(const Code& code);
+/// The same for JSON, YAML, TOML and INI, whose keys and sections are the keywords.
+std::vector<Token> highlight_config(std::string_view text);
 
 }  // namespace bancada::output

@@ -124,7 +124,9 @@ std::string sanitise_html(std::string_view html) {
         xmlFreeDoc);
     std::string out;
     if (document) append_nodes(out, document->children);
-    return out;
+    // Front ends hand text between dollars or \( \) to MathJax, which can link, style and load.
+    if (out.find_first_of("$\\") == std::string::npos) return out;
+    return "<div class=\"mathjax_ignore tex2jax_ignore\">" + out + "</div>";
 }
 
 }  // namespace bancada::output

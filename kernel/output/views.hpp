@@ -14,6 +14,8 @@ Display aside(const std::string& kind, const std::string& text, const std::strin
 Display plain(const std::string& text);
 /// Highlighted code under a caption that folds it.
 Display code_view(const Code& code, const std::string& caption, bool open = false);
+/// A file's text, highlighted if its name says that it is configuration or code.
+Display text_view(const std::string& path, const std::string& text);
 /// Lines that start with +, - or @, shaded by that sign.
 Display diff_view(const std::string& text);
 /// Rows of text under a header.

@@ -1,6 +1,7 @@
 #include "kernel/packages/index.hpp"
 
 #include "base/text.hpp"
+#include "kernel/settings/team_policy.hpp"
 
 namespace bancada::packages {
 namespace {
@@ -44,7 +45,9 @@ json users_settings(Manager manager) {
              {"files", json::array()},
              {"environment", json::object()}};
     for (const auto& file : config_files(manager)) {
-        if (access(file.c_str(), R_OK) != 0) continue;
+        // Under a policy, an index of the user's choice would be a way to any host.
+        const bool is_the_users = !file.starts_with("/etc/");
+        if (access(file.c_str(), R_OK) != 0 || (team_policy() && is_the_users)) continue;
         job["files"].push_back(manager == Manager::Npm ? with_variables_filled(read_file(file))
                                                        : read_file(file));
     }

@@ -6,7 +6,9 @@
 #include <charconv>
 #include <set>
 
+#include "base/conda.hpp"
 #include "base/text.hpp"
+#include "kernel/settings/team_policy.hpp"
 
 namespace bancada {
 namespace {
@@ -38,12 +40,12 @@ public:
     std::string text(const std::string& name, const std::string& fallback) {
         known_.insert(name);
         std::string in_file = fallback;
-        if (const auto node = table_[name]) {
+        if (const auto node = table_[name]; node && !team_policy().fixes(name)) {
             std::ostringstream written;
             written << node;
             in_file = node.value_or(written.str());
         }
-        return std::string(trim(environment(variable(name), in_file)));
+        return std::string(trim(environment(variable_for(name), in_file)));
     }
 
     std::int64_t number(const std::string& name, std::uint64_t fallback, std::int64_t least,
@@ -55,7 +57,7 @@ public:
         if (error != std::errc() || *end != '\0' || parsed < least || parsed > most) {
             reject(name, value, fmt::format("a whole number from {} to {}", least, most));
         }
-        return parsed;
+        return within_policy(name, parsed);
     }
 
     /// A setting in megabytes.
@@ -75,14 +77,14 @@ public:
         const std::string value = text(name, fmt::format("{}", fallback));
         const auto amount = parse_amount(value);
         if (!amount) reject(name, value, "an amount of dollars, such as 2.50");
-        return *amount;
+        return within_policy(name, *amount);
     }
 
     /// An array in the file, or words between commas or spaces.
     std::vector<std::string> words(const std::string& name) {
         std::string value = text(name, "");
         if (const auto* list = table_[name].as_array();
-            list && environment(variable(name)).empty()) {
+            list && environment(variable_for(name)).empty() && !team_policy().fixes(name)) {
             value.clear();
             for (const auto& item : *list) value += item.value_or(std::string("?")) + " ";
         }
@@ -114,6 +116,13 @@ public:
     }
 
     void reject_unknown() const {
+        const TeamPolicy& policy = team_policy();
+        for (const auto& [name, amount] : policy.most) {
+            if (!amounts_.contains(name)) fail(policy.file.string() + " limits " + name + ", which is no amount");
+        }
+        for (const auto& [name, value] : policy.settings) {
+            if (!known_.contains(name)) fail(policy.file.string() + " sets " + name + ", which is no setting");
+        }
         for (const auto& [name, value] : table_) {
             if (name == "version" || known_.contains(std::string(name))) continue;
             fail(fmt::format("{} sets \"{}\", which is not a setting (there are {})",
@@ -123,10 +132,11 @@ public:
     }
 
 private:
-    static std::string variable(const std::string& name) {
-        std::string upper = "BANCADA_" + name;
-        for (char& c : upper) c = static_cast<char>(std::toupper(c));
-        return upper;
+    template <typename Number>
+    Number within_policy(const std::string& name, Number amount) {
+        amounts_.insert(name);
+        const auto& most = team_policy().most;
+        return most.contains(name) ? static_cast<Number>(std::min(static_cast<double>(amount), most.at(name))) : amount;
     }
 
     [[noreturn]] static void fail(const std::string& problem) {
@@ -135,15 +145,15 @@ private:
 
     [[noreturn]] void reject(const std::string& name, const std::string& value,
                              const std::string& expected) const {
-        const bool from_file = environment(variable(name)).empty();
+        const bool from_file = environment(variable_for(name)).empty();
         fail(fmt::format("{} is \"{}\" but must be {}",
-                         from_file ? name + " in " + file_.string() : variable(name), value,
+                         from_file ? name + " in " + file_.string() : variable_for(name), value,
                          expected));
     }
 
     fs::path file_;
     toml::table table_;
-    std::set<std::string> known_;
+    std::set<std::string> known_, amounts_;
 };
 
 void read_model_settings(Source& source, Settings& settings) {
@@ -163,6 +173,8 @@ void read_model_settings(Source& source, Settings& settings) {
     settings.prompts =
         fs::absolute(expand_home(source.text("prompts", share_folder() / "prompts")));
     settings.llama_server = source.text("llama_server", "");
+    settings.model_server = source.text("model_server", "");
+    settings.spending_folder = fs::absolute(source.text("spending_folder", settings.data_folder / "spending"));
     settings.frozen = source.flag("frozen", settings.frozen);
 }
 
@@ -203,12 +215,15 @@ Settings load_settings() {
     limits.network_bytes = source.bytes("network_megabytes", limits.network_bytes);
     settings.package_bytes = source.bytes("package_megabytes", settings.package_bytes);
     settings.allow = source.hosts("allow");
+    for (const auto& grant : settings.allow) team_policy().require_host(grant);
+    settings.audit_log = source.text("audit_log", "");
     settings.index_hosts = source.hosts("index_hosts");
     settings.install_missing = source.choice("install_missing", {"ask", "always", "never"});
     settings.audit_database = fs::absolute(expand_home(source.text(
         "audit_database",
         environment("OSV_SCANNER_LOCAL_DB_CACHE_DIRECTORY", settings.cache.parent_path()))));
     settings.pool.size = source.number("pool_size", settings.pool.size, 0, 16);
+    settings.pool.on_machine = source.number("spare_sandboxes", settings.pool.on_machine, 0, 1000);
     settings.pool.shrink_after = std::chrono::seconds(
         source.number("pool_idle_seconds", settings.pool.shrink_after.count(), 1, kMega));
     settings.quota.bytes = source.bytes("workspace_megabytes", settings.quota.bytes);
@@ -219,7 +234,7 @@ Settings load_settings() {
 
 fs::path share_folder() {
     static const fs::path folder =
-        fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "share/bancada";
+        installation_prefix() / "share/bancada";
     return folder;
 }
 

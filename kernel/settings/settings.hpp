@@ -42,6 +42,8 @@ struct Settings {
     std::string prices_url = "https://models.dev/api.json";
     fs::path prompts;
     std::string llama_server;
+    fs::path model_server;  ///< A shared one's socket.
+    fs::path spending_folder, audit_log;
     bool frozen = false;
     bool checkpoints = true;
     sandbox::Limits limits;

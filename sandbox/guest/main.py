@@ -4,12 +4,14 @@ import functools
 import json
 import os
 import sys
+from pathlib import Path
 
 from bancada_runner import (
     bash,
     channel,
     checks,
     crowding,
+    documents,
     network,
     node,
     packages,
@@ -62,19 +64,24 @@ def run_code(job: Message) -> Message:
     return outcome | {"check_failed": checks.any_failed}
 
 
+def describe(path: str) -> Message:
+    if path.lower().endswith(documents.SUFFIXES):
+        return {"display": documents.preview(Path(path))}
+    return describe_file(path)
+
+
 def look(job: Message) -> object:
     """The kernel's own questions about files. They run nothing of the user's."""
     if job["type"] == "describe":
-        return [
-            outline(path) if path in job["sources"] else describe_file(path)
-            for path in job["paths"]
-        ]
+        return [outline(path) if path in job["sources"] else describe(path) for path in job["paths"]]
     if job["type"] == "compare":
         return compare_files(job["name"], job.get("before"), job.get("after"))
     if job["type"] == "measure":
         return measure_pdf(job["path"])
-    from bancada_runner import manifests
+    from bancada_runner import manifests, script
 
+    if job["type"] == "script":
+        return script.convert(job["cells"], job["as_notebook"])
     return manifests.read(job["paths"])
 
 

@@ -17,13 +17,13 @@ import numpy as np
 import pandas as pd
 
 import bancada_tables
-from bancada_runner import channel, checks, figures, ipython, packages, rich, settings, tracebacks
+from bancada_runner import channel, charts, checks, figures, formulas, ipython, packages, rich, settings, tracebacks
 from bancada_runner.channel import Message
 from bancada_runner.pickling import names_in, remember_source
 from bancada_runner.variables import Variables
 
 # A model's code may use these without importing them.
-_CUSTOMARY = {"pd": "pandas", "np": "numpy", "plt": "matplotlib.pyplot", "sns": "seaborn"}
+CUSTOMARY = {"pd": "pandas", "np": "numpy", "plt": "matplotlib.pyplot", "sns": "seaborn"}
 _WORTH_PRELOADING = ("scipy.stats", "seaborn", "sklearn", "statsmodels", "IPython")
 # The last value is kept as `_` when it is data; keeping a chart's axes would only cost time.
 _DATA = (pd.DataFrame, pd.Series, np.ndarray, np.generic, int, float, str)
@@ -49,6 +49,8 @@ def prepare() -> None:
     )
     bancada_tables.report_with(channel.notice)
     ipython.redirect_display()
+    charts.redirect_display()
+    formulas.guard_workbooks()
 
 
 def compile_cell(source: str, filename: str) -> list[CodeType]:
@@ -93,9 +95,11 @@ def _execute(job: Message, filename: str, variables: Variables) -> None:
     parts = compile_cell(job["code"], filename)
     names = set().union(*map(names_in, parts))
     variables.prepare_for(names)
-    for alias, module in _CUSTOMARY.items() if job["generated"] else ():
+    for alias, module in CUSTOMARY.items() if job["generated"] else ():
         if alias in names and alias not in variables.namespace:
             variables.namespace[alias] = importlib.import_module(module)
+    if job["generated"]:
+        formulas.guard_csv()
     value = None
     try:
         for part in parts:

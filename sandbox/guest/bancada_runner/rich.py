@@ -11,13 +11,14 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from bancada_runner import channel, figures
+from bancada_runner import channel, documents, figures
 from bancada_runner.channel import Message
 from bancada_tables import read_table
 from bancada_tables.preview import table_of
 from bancada_tables.sources import TABLE_SUFFIXES
 
 TABLE = "application/vnd.bancada.table+json"
+_TEXT_FILE = "application/vnd.bancada.file+json"
 _MAX_TEXT = 200_000
 _REPRS = {
     "text/html": "_repr_html_",
@@ -132,9 +133,13 @@ def display_file(path: pathlib.Path) -> None:
         data["image/" + _IMAGES[suffix]] = path.read_bytes()
     elif suffix in _TEXTS:
         data[_TEXTS[suffix]] = path.read_text(errors="replace")
+    elif suffix in documents.SUFFIXES and (preview := documents.preview(path)):
+        data = preview
     else:
         with path.open(errors="replace") as file:
             text = file.read(_MAX_TEXT)
         binary = "\0" in text or text.startswith("%PDF")
         data["text/plain"] = f"{path.name} ({path.stat().st_size:,} bytes)" if binary else text
+        if not binary:
+            data[_TEXT_FILE] = {"name": path.name}
     publish(data)

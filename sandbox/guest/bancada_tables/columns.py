@@ -39,8 +39,9 @@ class _Column:
     def __init__(self, name: str, text: pd.Series) -> None:
         self.name = name
         self.text = text.mask(text == "")
-        distinct = self.text.dropna().drop_duplicates()
-        self.values = distinct[~distinct.str.lower().isin(_GAPS)]
+        self.positions, distinct = pd.factorize(self.text)
+        self.distinct = pd.Series(distinct, dtype="str")
+        self.values = self.distinct[~self.distinct.str.lower().isin(_GAPS)]
         self.has_gap_words = len(self.values) < len(distinct)
         kinds = [kind_of(value) for value in self.values.head(_PROBE)]
         self.numbers = Numbers(self.values) if kinds.count("number") * 2 > len(kinds) else None
@@ -58,8 +59,8 @@ class _Column:
             return self.text
         if self.has_gap_words:
             reading.decided("marks such as NA among numbers or dates are missing values")
-        positions = pd.Index(self.values).get_indexer(self.text)
-        result = pd.Series(converted.array.take(positions, allow_fill=True), self.text.index)
+        by_position = converted.reindex(self.distinct.index).array
+        result = pd.Series(by_position.take(self.positions, allow_fill=True), self.text.index)
         nullable = result.dtype in ("Int64", "boolean")
         return (
             result.astype(result.dtype.numpy_dtype) if nullable and not result.hasnans else result
@@ -71,8 +72,9 @@ class _Column:
     def _misfit(self, reading: Reading, fitting: pd.Series, kind: str) -> None:
         misfits = self.values[~fitting]
         if len(misfits):
-            line, value = misfits.index[0], misfits.iloc[0][:40]
-            self._doubt(reading, f"{value!r} on line {line} is not a {kind} like the rest")
+            index, value = self.text.index, misfits.iloc[0][:40]
+            place = f"{index.name} {index[(self.positions == misfits.index[0]).argmax()]}"
+            self._doubt(reading, f"{value!r} on {place} is not a {kind} like the rest")
         else:
             self._doubt(reading, f"its values are not all {kind}s written the same way")
 

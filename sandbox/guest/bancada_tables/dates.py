@@ -4,6 +4,8 @@ import re
 
 import pandas as pd
 
+from bancada_tables.months import in_english
+
 _TIME = (
     r"(?:(?:T|,? +)\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?(?: ?(?:Z|UTC|[+-]\d\d:?\d\d))?)?"
 )
@@ -19,7 +21,7 @@ _PARTS = r"^(\d\d?)[-/.](\d\d?)[-/.](\d+)"
 
 
 def looks_like_date(text: str) -> bool:
-    return bool(re.fullmatch(_ANY, text))
+    return bool(re.fullmatch(_ANY, in_english(text)))
 
 
 def to_datetime(values: pd.Series) -> pd.Series:
@@ -35,6 +37,8 @@ class Dates:
     """A column's distinct values, and the values of `dayfirst` under which they are all dates."""
 
     def __init__(self, values: pd.Series) -> None:
+        if values.str.contains(r"^\d\d?[. /-]+[A-Za-z]").any():
+            values = values.map(in_english).astype("str")
         self.values = values
         self.fitting = values.str.fullmatch(_ANY)
         self.orders: set[bool | None] = set()

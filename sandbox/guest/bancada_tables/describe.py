@@ -102,8 +102,9 @@ def _other_sheets(path: Path, sheets: list[str]) -> dict[str, list[str]]:
 
 
 def _describe_file(path: Path) -> dict[str, Any]:
-    sampled = path.stat().st_size > _WHOLE_FILE_BYTES
-    reading = Reading(path, nrows=_FIRST_ROWS if sampled else None)
+    # A small archive may hold a huge table.
+    sampled = path.stat().st_size > _WHOLE_FILE_BYTES or path.suffix.lower() in (".gz", ".zip")
+    reading = Reading(path, nrows=_FIRST_ROWS if sampled else None, sampling=True)
     frame = read_source(reading)
     if path.suffix.lower() == ".txt" and frame.shape[1] < 2:
         return {}  # prose, whose first line is no column name
@@ -118,6 +119,7 @@ def _describe_file(path: Path) -> dict[str, Any]:
         looks_sure if reading.names_are_fields is None else reading.names_are_fields
     )
     if len(reading.sheets) > 1:
+        preview["footer"] += f" in {reading.sheets[0]}; also {', '.join(reading.sheets[1:10])}"
         sheets = json.dumps(reading.sheets[:10], ensure_ascii=False)
         others = {} if sampled else _other_sheets(path, reading.sheets)
         kind += f" (the first of {sheets}; pick with sheet_name=)"

@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 import pandas as pd
 
@@ -16,8 +17,29 @@ _BATCH_ROWS = 20_000
 _TOTAL = re.compile(r"(grand |sub)?totals?( geral)?:?|sum(me)?|soma", re.IGNORECASE)
 
 
-def frame_from_rows(rows: Iterable[Row], reading: Reading) -> pd.DataFrame:
-    """A frame of stripped text, indexed by line."""
+@dataclass
+class Layout:
+    names: list[str] | None  # None where there is no header
+    first_line: int  # where the rows of data may start
+    width: int
+
+    def collect(self, rows: Iterable[Row], reading: Reading) -> pd.DataFrame:
+        """The body as stripped text, indexed by line."""
+        filled = (row for row in rows if row[0] >= self.first_line and "".join(row[1]).strip())
+        body = itertools.islice(filled, reading.nrows)
+        frame = _assemble(body if self.names is None else _fitting(body, self.names, reading))
+        return frame.rename_axis("line")
+
+    def named(self, body: pd.DataFrame, reading: Reading) -> pd.DataFrame:
+        frame = _name_columns(body, self.names or [])
+        if len(frame) > 1 and _TOTAL.fullmatch(frame.iloc[-1, 0]):
+            reading.doubts.append(
+                "The last row looks like a total; drop it with .iloc[:-1] before adding up"
+            )
+        return frame
+
+
+def find_layout(rows: Iterable[Row], reading: Reading) -> Layout:
     filled = (row for row in rows if "".join(row[1]).strip())
     wanted = reading.header if isinstance(reading.header, int) else 0
     sample = [
@@ -39,14 +61,8 @@ def frame_from_rows(rows: Iterable[Row], reading: Reading) -> pd.DataFrame:
             reading.decided("no header row (header=0 makes the first row one)")
         else:
             names, start = sample[start][1], start + 1
-    body = itertools.islice(itertools.chain(sample[start:], filled), reading.nrows)
-    frame = _assemble(body if names is None else _fitting(body, names, reading))
-    frame = _name_columns(frame, names or [])
-    if len(frame) > 1 and _TOTAL.fullmatch(frame.iloc[-1, 0]):
-        reading.doubts.append(
-            "The last row looks like a total; drop it with .iloc[:-1] before adding up"
-        )
-    return frame
+    first_line = sample[start][0] if start < len(sample) else sample[-1][0] + 1
+    return Layout(names, first_line, len(names or sample[start][1]))
 
 
 def _title_rows(sample: list[Row]) -> int:

@@ -20,6 +20,7 @@ class Reading:
     sheet_name: str | int | None = None
     nrows: int | None = None
     dtype: Any = None
+    sampling: bool = False  # for a description, which may give up on a file
     # Whether column names are a schema's, where the format tells; they may be data instead.
     names_are_fields: bool | None = None
     sheets: list[str] = field(default_factory=list)

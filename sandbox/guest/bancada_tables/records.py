@@ -3,6 +3,7 @@
 import contextlib
 import json
 import sqlite3
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -12,9 +13,9 @@ from bancada_tables.reading import Reading
 from bancada_tables.workbook import from_cells
 
 
-def read_sqlite(reading: Reading) -> pd.DataFrame:
+def read_sqlite(path: Path, reading: Reading) -> pd.DataFrame:
     reading.names_are_fields = True
-    uri = reading.path.absolute().as_uri() + "?mode=ro"
+    uri = path.absolute().as_uri() + "?mode=ro"
     with contextlib.closing(sqlite3.connect(uri, uri=True)) as database:
         tables = database.execute(
             "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') "
@@ -47,7 +48,7 @@ def _flatten(record: Any, prefix: str = "") -> dict[str, Any]:
     }
 
 
-def read_json(text: str, reading: Reading) -> pd.DataFrame:
+def read_json(text: str, reading: Reading, one_a_line: bool) -> pd.DataFrame:
     decoder, values, position = json.JSONDecoder(), [], 0
     try:
         while (position := json.decoder.WHITESPACE.match(text, position).end()) < len(text):  # type: ignore[attr-defined]
@@ -62,7 +63,7 @@ def read_json(text: str, reading: Reading) -> pd.DataFrame:
             for key, v in records.items()
             if isinstance(v, list) and v and isinstance(v[0], dict)
         ]
-        if lists and reading.path.suffix.lower() not in (".jsonl", ".ndjson"):
+        if lists and not one_a_line:
             records = records[reading.choose(lists, "list")]
         elif records and all(isinstance(part, list | dict) for part in records.values()):
             reading.names_are_fields = False  # such keys are as often people or places

@@ -2,13 +2,14 @@
 
 import datetime
 import io
+from collections.abc import Iterator
 from typing import IO, Any
 
 import pandas as pd
 import python_calamine
 
 from bancada_tables.columns import type_columns
-from bancada_tables.layout import frame_from_rows
+from bancada_tables.layout import Row, find_layout
 from bancada_tables.reading import Reading
 
 
@@ -22,8 +23,36 @@ def _cell_text(value: object) -> str:
 
 def from_cells(rows: list[list[Any]], reading: Reading) -> pd.DataFrame:
     width = max(map(len, rows))
-    texts = ([*map(_cell_text, row), *[""] * (width - len(row))] for row in rows)
-    return type_columns(frame_from_rows(enumerate(texts, 1), reading), reading, usual_decimal=".")
+
+    def texts() -> Iterator[Row]:
+        return enumerate(([*map(_cell_text, row), *[""] * (width - len(row))] for row in rows), 1)
+
+    layout = find_layout(texts(), reading)
+    frame = layout.named(layout.collect(texts(), reading), reading)
+    return type_columns(frame, reading, usual_decimal=".")
+
+
+def read_web_page(html: str, reading: Reading) -> pd.DataFrame:
+    """Many systems export an HTML table, and name it .xls."""
+    import lxml.html
+
+    tables = [
+        [
+            [
+                text
+                for cell in row.xpath("td|th")
+                for text in [cell.text_content(), *[""] * (_span(cell.get("colspan", "")) - 1)]
+            ]
+            for row in table.iter("tr")
+        ]
+        for table in lxml.html.fromstring(html.encode(), parser=lxml.html.HTMLParser(encoding="utf-8")).xpath("//table[not(.//table)][.//tr]")
+    ]
+    names = [f"table {number}" for number in range(1, len(tables) + 1)]
+    return from_cells(tables[names.index(reading.choose(names, "table"))], reading)
+
+
+def _span(text: str) -> int:
+    return min(int(text), 1000) if text.isdecimal() else 1
 
 
 def read_workbook(file: IO[bytes], reading: Reading) -> pd.DataFrame:

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "base/files.hpp"
+#include "kernel/cell/parse.hpp"
+
+namespace bancada::cli {
+
+struct NotebookCell {
+    std::string id;
+    std::string markdown{};
+    std::vector<cell::Step> steps{};
+};
+
+/// None, if the notebook is for another kernel. Throws if it or one of its cells cannot be read.
+std::vector<NotebookCell> read_notebook(const fs::path& file);
+
+}  // namespace bancada::cli

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "base/files.hpp"
+#include "sandbox/grant.hpp"
+
+namespace bancada {
+
+/// An administrator's policy.toml, which no user can loosen. docs/deployment.md gives its format.
+/// With no such file, everything is allowed.
+struct TeamPolicy {
+    fs::path file;
+    std::string user;
+    std::optional<std::vector<std::string>> models;
+    std::optional<std::vector<sandbox::Grant>> hosts;
+    std::string privacy = "samples";
+    std::vector<std::string> shared_folders;
+    std::map<std::string, double> most;
+    std::map<std::string, std::string> settings, environment, key_files;
+
+    explicit operator bool() const { return !file.empty(); }
+
+    bool allows_model(const std::string& name) const;
+    /// Whether only the policy may choose that setting.
+    bool fixes(const std::string& setting) const;
+
+    // Each throws an error that says what is allowed.
+    void require_model(const std::string& name) const;
+    void require_host(const sandbox::Grant& grant) const;
+    void require_privacy(const std::string& level) const;
+    void require_at_most(const std::string& setting, double amount) const;
+    /// The notebook's folder may be read and written, the shared ones read, and no other.
+    void require_path(const fs::path& path, const fs::path& notebook_folder, bool writing) const;
+};
+
+/// Throws, at each call, if the file is faulty.
+const TeamPolicy& team_policy();
+
+/// Drops the variables that could redirect a key or a request, and sets the policy's. To be called
+/// before any thread starts.
+void put_environment_under_policy();
+
+/// BANCADA_NAME, for the setting `name`.
+std::string variable_for(const std::string& setting);
+
+}  // namespace bancada

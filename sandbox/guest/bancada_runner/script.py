@@ -1,0 +1,91 @@
+"""Turns a notebook's cells into a Python script, or a notebook for ipykernel. None is run."""
+
+import ast
+import json
+from pathlib import Path
+
+from bancada_runner.channel import Message
+from bancada_runner.python import CUSTOMARY
+
+_HELPERS = Path(__file__).parent.parent / "standalone.py"
+
+
+def _comment(text: str) -> str:
+    return "\n".join(f"# {line}".rstrip() for line in text.replace("\0", "").splitlines())
+
+
+def _literal(text: str) -> str:
+    """A Python string that reads like the text."""
+    readable = "r" + "'" * 3 + f"\n{text}\n" + "'" * 3
+    return readable if "'" * 3 not in text and "\r" not in text else repr(text)
+
+
+def _names(code: str) -> set[str]:
+    return {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
+
+
+def _showing_its_result(code: str) -> str:
+    """A script shows nothing by itself."""
+    body = ast.parse(code).body
+    last = body[-1] if body else None
+    if isinstance(last, ast.Expr) and last.col_offset == 0 and not code.rstrip().endswith(";"):
+        text = ast.get_source_segment(code, last) or ""
+        if not text.startswith(("print(", "display(", "plt.", "run_")):
+            code = "".join(code.splitlines(keepends=True)[: last.lineno - 1]) + f"display({text})"
+    draws = any(word in code for word in ("plt.", ".plot", "sns.", ".hist("))
+    return code + "\nplt.show()" if draws and "plt.show()" not in code else code
+
+
+def _as_python(cell: Message, as_notebook: bool) -> str:
+    code = str(cell["code"]).strip("\n")
+    if cell["language"] != "python":
+        return f"run_{'bash' if cell['language'] == 'bash' else 'node'}({_literal(code)})"
+    return code if as_notebook else _showing_its_result(code)
+
+
+def _prelude(used: set[str], as_notebook: bool) -> str:
+    source = _HELPERS.read_text()
+    body = ast.parse(source).body
+    helpers = [
+        ast.get_source_segment(source, node) or ""
+        for node in body
+        if isinstance(node, ast.FunctionDef)
+        and node.name in used - ({"display"} if as_notebook else set())
+    ]
+    imports = [ast.unparse(n) for n in body if helpers and isinstance(n, ast.Import | ast.ImportFrom)]
+    imports += [f"import {module} as {name}" for name, module in CUSTOMARY.items() if name in used]
+    imports += ["from bancada_tables import read_table"] * ("read_table" in used)
+    return "\n\n\n".join(filter(None, ["\n".join(imports), *helpers]))
+
+
+def _notebook(parts: list[tuple[str, str]]) -> str:
+    cells = [
+        {"cell_type": kind, "id": f"cell-{number}", "metadata": {}, "source": text}
+        | ({"execution_count": None, "outputs": []} if kind == "code" else {})
+        for number, (kind, text) in enumerate(parts)
+    ]
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    notebook = {"cells": cells, "metadata": {"kernelspec": kernel}, "nbformat": 4, "nbformat_minor": 5}
+    return json.dumps(notebook, indent=1, ensure_ascii=False)
+
+
+def convert(cells: list[Message], as_notebook: bool) -> Message:
+    """Each cell has `words`, or `code` and its `language`, or both."""
+    parts: list[tuple[str, str]] = []
+    used: set[str] = set()
+    for cell in cells:
+        if cell["words"]:
+            parts.append(("markdown", cell["words"]))
+        if "code" in cell:
+            try:
+                parts.append(("code", _as_python(cell, as_notebook)))
+                used |= _names(parts[-1][1])
+            except SyntaxError as error:
+                return {"problem": f"Cell {cell['number']} is not valid Python: {error}."}
+    if prelude := _prelude(used, as_notebook):
+        parts.insert(0, ("code", prelude))
+    script = "".join(
+        f"\n{_comment(text)}\n" if kind == "markdown" else f"{text}\n\n" for kind, text in parts
+    )
+    text = _notebook(parts) if as_notebook else script.strip()
+    return {"text": text + "\n", "reads_tables": "read_table" in used}

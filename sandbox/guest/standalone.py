@@ -1,0 +1,42 @@
+"""What bancada gives a cell, for code that runs without it. It uses no sandbox."""
+
+import os
+import subprocess
+import sys
+from typing import Any
+
+
+def display(*values: Any) -> None:
+    """Prints values, and shows charts."""
+    for value in values:
+        library = type(value).__module__.partition(".")[0]
+        if library in ("plotly", "altair"):
+            value.show()
+        elif value is not None and library not in ("matplotlib", "seaborn"):
+            print(value)
+
+
+def run_bash(code: str) -> None:
+    shim = 'display() { for file; do grep -I "" "$file" || echo "$file"; done; }\n'
+    sys.stdout.flush()
+    subprocess.run(["bash", "-c", shim + code], check=True)
+
+
+def run_node(code: str) -> None:
+    shim = (
+        "globalThis.display = console.log; "
+        "globalThis.require = process.getBuiltinModule('module').createRequire(process.cwd() + '/');"
+    )
+    sys.stdout.flush()
+    subprocess.run(["node", "--input-type=module", "--eval", shim + code], check=True)
+
+
+def run_tests(path: str | os.PathLike[str] = ".", *options: str) -> None:
+    is_node = str(path).endswith("js") or os.path.exists(os.path.join(path, "package.json"))
+    runner = ["node", "--test"] if is_node else [sys.executable, "-m", "pytest"]
+    folder, named = (path, []) if os.path.isdir(path) else (".", [str(path)])
+    subprocess.run([*runner, *options, *named], cwd=folder)
+
+
+def run_build(command: str, folder: str | os.PathLike[str] = ".") -> None:
+    subprocess.run(["bash", "-c", command], cwd=folder)

@@ -1,0 +1,29 @@
+#include "sandbox/places.hpp"
+
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include <string>
+
+namespace bancada::sandbox {
+namespace {
+
+Fd take(std::size_t number) {
+    sockaddr_un address{AF_UNIX, {}};
+    ("bancada-spare-" + std::to_string(number)).copy(address.sun_path + 1, sizeof address.sun_path - 1);
+    Fd place(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    return bind(place.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0 ? std::move(place) : Fd();
+}
+
+}  // namespace
+
+std::size_t Places::hold(std::size_t count, std::size_t among) {
+    std::erase_if(held_, [&](auto& place) { return place.first >= among; });
+    while (held_.size() > count) held_.erase(held_.begin());
+    for (std::size_t number = among; number-- > 0 && held_.size() < count;) {
+        if (Fd place = take(number)) held_[number] = std::move(place);
+    }
+    return held_.size();
+}
+
+}  // namespace bancada::sandbox
