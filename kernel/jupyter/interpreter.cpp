@@ -4,6 +4,7 @@
 #include <xeus/xhelper.hpp>
 
 #include "kernel/cell/assist.hpp"
+#include "kernel/settings/team_policy.hpp"
 
 namespace bancada::jupyter {
 namespace {
@@ -58,6 +59,8 @@ void Interpreter::close() {
 cell::Session& Interpreter::session() {
     interrupt_.clear();
     if (closing_) throw Interrupted();
+    // Jupyter starts a kernel in whatever folder a client names.
+    if (!session_) team_policy().require_path(fs::current_path(), fs::current_path(), true);
     if (!session_)
         session_ = std::make_unique<cell::Session>(fs::current_path(), load_settings(), interrupt_);
     return *session_;

@@ -50,6 +50,7 @@ public:
         }
         policy.privacy = text("privacy", policy.privacy);
         if (std::ranges::count(kPrivacyRanks, policy.privacy) == 0) fail("privacy is one of " + listed(kPrivacyRanks));
+        policy.user_folder = text("user_folder", "");
         policy.shared_folders = list("shared_folders").value_or(policy.shared_folders);
         for (const auto& [name, value] : section("most")) {
             char* end = nullptr;
@@ -171,7 +172,7 @@ void TeamPolicy::require_at_most(const std::string& setting, double amount) cons
 
 void TeamPolicy::require_path(const fs::path& path, const fs::path& notebook_folder, bool writing) const {
     if (!*this) return;
-    std::vector<std::string> folders{notebook_folder};
+    std::vector<std::string> folders{user_folder.empty() ? notebook_folder.string() : user_folder};
     if (!writing) folders.insert(folders.end(), shared_folders.begin(), shared_folders.end());
     const fs::path real = fs::weakly_canonical(path);
     if (std::ranges::any_of(folders, [&](auto& folder) { return is_within(real, fs::weakly_canonical(folder)); })) return;

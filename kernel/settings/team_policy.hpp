@@ -16,6 +16,7 @@ struct TeamPolicy {
     std::optional<std::vector<std::string>> models;
     std::optional<std::vector<sandbox::Grant>> hosts;
     std::string privacy = "samples";
+    std::string user_folder;
     std::vector<std::string> shared_folders;
     std::map<std::string, double> most;
     std::map<std::string, std::string> settings, environment, key_files;
@@ -31,7 +32,7 @@ struct TeamPolicy {
     void require_host(const sandbox::Grant& grant) const;
     void require_privacy(const std::string& level) const;
     void require_at_most(const std::string& setting, double amount) const;
-    /// The notebook's folder may be read and written, the shared ones read, and no other.
+    /// The user's folder, or else the notebook's, may be read and written, the shared ones read, and no other.
     void require_path(const fs::path& path, const fs::path& notebook_folder, bool writing) const;
 };
 
