@@ -24,7 +24,9 @@ find_package(OpenSSL 3 REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
-find_package(utf8proc REQUIRED)
+# Its CMake package file is broken in 2.11.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 find_package(xeus 6 REQUIRED)
 find_package(xeus-zmq 4 REQUIRED)
 find_package(zstd REQUIRED)
@@ -42,7 +44,7 @@ bancada_library(base CURL::libcurl fmt::fmt OpenSSL::Crypto Threads::Threads)
 bancada_library(sandbox bancada_base nlohmann_json::nlohmann_json)
 bancada_library(workspace bancada_base nlohmann_json::nlohmann_json SQLite3::SQLite3 zstd::libzstd_shared)
 bancada_library(kernel bancada_sandbox bancada_workspace CLI11::CLI11 cppzmq cpr::cpr
-    LibXml2::LibXml2 pantor::inja utf8proc::utf8proc tomlplusplus::tomlplusplus xeus xeus-zmq)
+    LibXml2::LibXml2 pantor::inja PkgConfig::utf8proc tomlplusplus::tomlplusplus xeus xeus-zmq)
 
 set(BANCADA_COMPANION_DIR "${CMAKE_INSTALL_PREFIX}/bin" CACHE PATH
     "Where micromamba and llama-server are installed")

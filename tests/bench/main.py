@@ -5,13 +5,14 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "support"))
 import latency
+import load
 import prose
 import storage
 from measuring import row
 
 CASES = {
     name.removeprefix("case_"): case
-    for module in (latency, storage, prose)
+    for module in (latency, storage, prose, load)
     for name, case in vars(module).items()
     if name.startswith("case_")
 }

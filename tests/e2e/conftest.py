@@ -59,6 +59,13 @@ def home(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture
+def bare_environment(home):
+    """What a program has when nothing was activated."""
+    kept = ("HOME", "XDG_CACHE_HOME", "BANCADA_HOME", "BANCADA_RUNSC")
+    return {name: os.environ[name] for name in kept if name in os.environ}
+
+
+@pytest.fixture
 def index(monkeypatch):
     """The package index of the kernels that a test starts."""
     with Index() as server:

@@ -1,3 +1,4 @@
+from loopback import writes
 import base64
 import os
 import re
@@ -97,3 +98,25 @@ def test_export_never_overwrites_unasked_and_leaves_hidden_files_and_links(start
 )
 def test_a_missing_file_is_named(kernel, magic):
     assert magic.split()[1] in kernel.run(magic).error
+
+
+def test_a_name_is_found_whatever_its_case_and_accents(start, tmp_path):
+    (tmp_path / "Relato\u0301rio de MARÇO.csv").write_text("n\n7\n")
+    kernel = start()
+    for name in ("relatório de março.csv", "RELATORIO DE MARCO.CSV"):
+        assert kernel.python(f"print(read_table({name!r}).n[0])").stdout == "7\n"
+
+
+@pytest.mark.parametrize("typed", ["monthly slaes.csv", "monthly_sales.csv", "monthly sales.xlsx"])
+def test_a_near_miss_gets_a_suggestion_and_no_repair(start, provider, tmp_path, typed):
+    (tmp_path / "monthly sales.csv").write_text("n\n7\n")
+    provider.will(writes(f"read_table({typed!r})"))
+    result = start().run(f"Add up {typed}, please")
+    assert f"There is no {typed}. Did you mean monthly sales.csv?" in result.error
+    assert (len(provider.requests), result.receipt["files"]["imported"]) == (1, [])
+
+
+def test_a_file_that_the_cell_makes_is_no_near_miss(start, provider, tmp_path):
+    (tmp_path / "sales.csv").write_text("n\n7\n")
+    provider.will(writes("read_table('sales.csv').to_csv('sales2.csv')"))
+    assert "Did you mean" not in start().run("Copy sales.csv to sales2.csv").everything

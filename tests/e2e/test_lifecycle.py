@@ -165,3 +165,11 @@ def test_the_pool_refills_shrinks_and_leaks_nothing(start):
         < float(kernel.python("import time\nprint(time.time())").stdout)
         < time.time() + 1
     )
+
+
+def test_kernels_on_one_machine_share_a_few_waiting_sandboxes(start):
+    kernels = [start(BANCADA_SPARE_SANDBOXES="4", BANCADA_POOL_IDLE_SECONDS="1") for _ in range(4)]
+    for kernel in kernels:
+        assert kernel.run("!echo ready").stdout == "ready\n"
+    wait_until(lambda: sum(bool(alive(kernel.process.children())) for kernel in kernels) <= 2)
+    assert all(kernel.run("!echo again").stdout == "again\n" for kernel in kernels)

@@ -4,6 +4,7 @@ import datetime
 import gzip
 import io
 import json
+import random
 import sqlite3
 import zipfile
 
@@ -12,6 +13,8 @@ import pandas as pd
 import pytest
 
 import bancada_tables
+from bancada_tables import delimited
+from bancada_tables.describe import describe_file
 
 COLUMNS = ["town", "paid", "amount"]
 ROWS = [["Évora", pd.Timestamp(2025, 3, 4), 1500.25], ["Köln", pd.Timestamp(2025, 3, 20), -7.0]]
@@ -37,6 +40,17 @@ def workbook(**sheets):
 def zipped(name, content):
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
         archive.writestr(name, content)
+    return file.getvalue()
+
+
+def open_document(rows):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    body = "".join(f"<table:table-row>{''.join(map(cell.format, r))}</table:table-row>" for r in rows)
+    table = f'<table:table table:name="Data">{body}</table:table>'
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f"<office:spreadsheet>{table}</office:spreadsheet>")
     return file.getvalue()
 
 
@@ -83,6 +97,14 @@ SAME_TABLE = {
     "lines.jsonl": "\n\n".join(map(json.dumps, RECORDS)),
     "columns.parquet": pd.DataFrame(ROWS, columns=COLUMNS).to_parquet(),
     "base.sqlite": database(),
+    "base.sqlite.gz": gzip.compress(database()),
+    "lines.jsonl.gz": gzip.compress("\n".join(map(json.dumps, RECORDS)).encode()),
+    "book.zip": zipped("book.xlsx", workbook(Data=[COLUMNS, *ROWS])),
+    "open.ods": open_document([COLUMNS, *(record.values() for record in RECORDS)]),
+    "meses.csv": spelled(("4 de março de 2025", "20/mar/2025")),
+    "monate.csv": spelled(("4. März 2025", "20. Mrz. 2025")),
+    "page.xls": "<html><table><tr><td colspan=3>Payments</td></tr>"
+    + "".join(f"<tr><td>{line.replace(',', '<td>')}" for line in CLEAN.splitlines()),
 }
 
 
@@ -125,6 +147,8 @@ def test_every_spelling_gives_the_same_table(read, name):
         (["1.2.10", "1.3.11"], ["1.2.10", "1.3.11"]),
         (["1.234.567", "12"], [1234567, 12]),
         (["TRUE", "false"], [True, False]),
+        (["5 sets 10", "6 sets 12"], ["5 sets 10", "6 sets 12"]),
+        (["1 dez 2025", "3 août 2025"], [pd.Timestamp(2025, 12, 1), pd.Timestamp(2025, 8, 3)]),
         (["31/02/2025", "13/02/2025"], ["31/02/2025", "13/02/2025"]),
         (["13/02/2025 4:05 PM"], [pd.Timestamp(2025, 2, 13, 16, 5)]),
         (["2025-02-13T10:00:00-03:00"], [pd.Timestamp(2025, 2, 13, 13, tz="UTC")]),
@@ -197,6 +221,7 @@ def test_sheets_are_listed_and_chosen(read, notes):
         ("", "empty"),
         ("a,b\n1,2\n1,2,3\n", "line 3"),
         ('a,b\n1,"open\n2,x\n', "quote on line 2"),
+        (gzip.compress(CLEAN.encode())[:-12], "cut short"),
         (b"\x89PNG\r\n\x1a\n\0\0\0", "not a table"),
     ],
 )
@@ -210,3 +235,74 @@ def test_a_name_is_found_in_another_case_and_a_near_miss_suggested(read, tmp_pat
     assert len(bancada_tables.read_table(tmp_path / "vendas.CSV")) == 2
     with pytest.raises(FileNotFoundError, match=r"Did you mean Vendas\.csv"):
         bancada_tables.read_table(tmp_path / "Venda.csv")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1251", "город Москва Казань Самара"),
+        ("cp1253", "πόλη Αθήνα Πάτρα Λάρισα"),
+        ("cp932", "都市 東京 おおさか 名古屋"),
+        ("gb18030", "城市 北京 上海 广州"),
+        ("cp949", "도시 서울 부산 인천"),
+        ("cp1252", "Região Açaí “São” Conceição"),
+    ],
+)
+def test_each_script_is_read_in_its_own_encoding(read, notes, encoding, words):
+    name, *towns = words.split()
+    content = f"{name};n\n" + "".join(f"{town};1\n" for town in towns)
+    assert values(read(content.encode(encoding))[name]) == towns
+    assert "look wrong" not in notes[0]
+
+
+def test_another_latin_code_page_is_pointed_out(read, notes):
+    content = "town;n\nWrocław;1\n".encode("cp1250")
+    read(content)
+    assert "encoding=" in notes[0]
+    assert read(content, encoding="cp1250").town[0] == "Wrocław"
+
+
+def test_an_accent_far_down_still_decides_the_encoding(read):
+    content = "town,n\n" + "x" * 100 + ",1\n"
+    content += content[7:] * 15_000 + "Évora,2\n"
+    assert read(content.encode("cp1252")).town.iloc[-1] == "Évora"
+    with pytest.raises(bancada_tables.TableError, match="not all in utf_8"):
+        read(("é" + content[:-8]).encode() + "É,2\n".encode("cp1252"))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_quick_way_for_large_files_reads_what_the_careful_way_does(read, monkeypatch, seed):
+    dice = random.Random(seed)
+    sep, end = dice.choice(",;\t"), dice.choice(["\n", "\r\n"])
+    usual = ["x", " y ", "", "007", "NA", "é", f'"a{sep}b"', f'"two{end}lines"', '"a ""b"""', "#c"]
+    odd = ['5" nail', ' "spaced"', f"x{sep}", '"open', '"a"b', "a\\", '""', end]
+    fields = usual * 8 + dice.sample(odd, 2)
+    rows = [sep.join([str(n), *dice.choices(fields, k=2)]) for n in range(20)]
+    content = end.join(["Title", "", sep.join("nab"), *rows, sep * 2, ""])
+
+    def outcome():
+        try:
+            return read(content, sep=sep).to_json()
+        except bancada_tables.TableError as error:
+            return str(error)
+
+    careful = outcome()
+    monkeypatch.setattr(delimited, "_LARGE", 0)
+    assert outcome() == careful
+
+
+def test_a_large_file_loses_no_row_and_names_a_broken_one(read, notes):
+    body = "".join(f"{n:07};{n},5;{'x' * 90}\n" for n in range(60_000))
+    frame = read("id;v;pad\n" + body)
+    assert (len(frame), frame.id[1], frame.v.sum()) == (60_000, "0000001", 60_000**2 / 2)
+    read("id;v;pad\n" + body + "1;many;x\n")
+    assert "'many' on row 60001" in notes[1]
+    with pytest.raises(bancada_tables.TableError, match="line 60002"):
+        read("id;v;pad\n" + body + "1;2;3;4\n")
+
+
+def test_describing_a_huge_file_reads_only_its_start(tmp_path):
+    with open(tmp_path / "huge.csv", "w") as file:
+        file.write("town,n\n" + "Köln,1\n" * 3_000_000)
+        file.truncate(50 << 30)
+    assert describe_file(str(tmp_path / "huge.csv"))["kind"] == "table of over 2000 rows"
