@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "base/files.hpp"
 #include "workspace/tree.hpp"
 
 namespace bancada::cell {

@@ -1,5 +1,6 @@
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +9,7 @@ from loopback import Provider
 from sites import Index
 
 PROVIDERS = ("OPENAI_", "ANTHROPIC_", "GEMINI_", "GOOGLE_", "DEEPSEEK_", "OPENROUTER_", "OLLAMA_")
+DEVELOPERS = dict(os.environ)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -27,6 +29,18 @@ def clean_environment(tmp_path_factory):
             patch.setenv(name, value)
         patch.setenv("OLLAMA_HOST", empty.url)
         yield
+
+
+@pytest.fixture(scope="session")
+def small_model(tmp_path_factory):
+    """Its weights. Getting them is set-up, so it goes through the machine's own proxy and index."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    weights, folder = cache / "bancada/models/smollm2-360m-q8_0.gguf", tmp_path_factory.mktemp("get")
+    if not weights.exists():
+        own = {"BANCADA_HOME": str(folder), "BANCADA_MODEL": "local/smollm2-360m"}
+        subprocess.run(["bancada", "ask", "Print 1."], cwd=folder, env=DEVELOPERS | own)
+    assert weights.exists()
+    return weights
 
 
 @pytest.fixture(scope="session")

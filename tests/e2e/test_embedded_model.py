@@ -1,7 +1,5 @@
 """The real llama.cpp and a real model, the smallest in the catalogue."""
 
-import os
-from pathlib import Path
 
 import pytest
 
@@ -9,18 +7,16 @@ from client import Kernel, alive, wait_until
 from loopback import Hub
 
 MODEL = "local/smollm2-360m"
-CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "bancada"
-FIRST_DOWNLOAD = 1800
 QUESTION = "How many rows are in orders.csv?"
 ORDERS = "item,price\n" + "".join(f"item{number},{number}\n" for number in range(37))
 
 
 @pytest.fixture(scope="module")
-def answered(tmp_path_factory):
+def answered(tmp_path_factory, small_model):
     folder = tmp_path_factory.mktemp("embedded")
     (folder / "orders.csv").write_text(ORDERS)
     kernel = Kernel(folder, BANCADA_MODEL=MODEL)
-    yield kernel, kernel.collect(kernel.send(QUESTION), FIRST_DOWNLOAD)
+    yield kernel, kernel.run(QUESTION)
     kernel.stop()
 
 
@@ -42,19 +38,18 @@ def hub():
 
 
 @pytest.fixture
-def newcomer(start, hub, tmp_path):
+def newcomer(start, hub, tmp_path, small_model):
     """A kernel that has the image, no model, and the loopback hub."""
     cache = tmp_path / ".cache/bancada"
     cache.mkdir(parents=True)
     for name in ("bin", "images"):
-        (cache / name).symlink_to(CACHE / name)
+        (cache / name).symlink_to(small_model.parent.parent / name)
     (tmp_path / "orders.csv").write_text(ORDERS)
     return start(BANCADA_MODEL="", HF_ENDPOINT=hub.url, XDG_CACHE_HOME=str(cache.parent))
 
 
-@pytest.mark.usefixtures("answered")
-def test_a_lower_tier_is_announced_and_a_broken_download_goes_on(newcomer, hub):
-    hub.content, hub.cut = (CACHE / "models/smollm2-360m-q8_0.gguf").read_bytes(), 1_000_000
+def test_a_lower_tier_is_announced_and_a_broken_download_goes_on(newcomer, hub, small_model):
+    hub.content, hub.cut = small_model.read_bytes(), 1_000_000
     assert "broke off" in newcomer.run(QUESTION).error
     hub.cut = None
     result = newcomer.run(QUESTION)

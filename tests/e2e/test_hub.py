@@ -33,7 +33,7 @@ class Hub:
 
 
 @pytest.fixture(scope="module")
-def hub(tmp_path_factory, provider):
+def hub(tmp_path_factory, provider, small_model):
     folder, port = tmp_path_factory.mktemp("hub"), free_port()
     settings = {"HUB_PORT": str(port), "HUB_MODEL": "local/smollm2-360m"}
     with serving([HUB / "start", folder], folder, port, "is now running", **settings) as url:
@@ -74,7 +74,7 @@ def test_a_server_offers_no_other_way_to_run_code(hub):
 
 
 def test_both_users_ask_one_model_server(hub):
-    wait_until(lambda: "Serving local/" in hub.folder.with_suffix(".log").read_text(), 1200)
+    wait_until(lambda: "Serving local/" in hub.folder.with_suffix(".log").read_text(), 120)
     for user in ("ana", "bo"):
         with hub.kernel(user) as kernel:
             receipt = kernel.run("%%ask --lang python\nPrint the word hello.")[-1]

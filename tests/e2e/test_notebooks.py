@@ -48,7 +48,7 @@ def test_the_api_notebook_replays_against_a_server_of_our_own(tmp_path):
 @pytest.mark.parametrize(
     ("name", "shows"),
     [
-        ("write-tests", "Tests: 1 failed, 3 passed."),
+        ("write-tests", "Tests: 3 passed, 1 failed."),
         ("clean-run", "Tests: 3 passed."),
         ("build", "slug/dist/slug-1.0-py3-none-any.whl"),
         ("audit", "TEST-pytest"),

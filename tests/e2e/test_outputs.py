@@ -49,6 +49,11 @@ def test_a_flood_is_merged_and_capped(kernel):
     assert "2500 outputs" in result.plain("notice")
 
 
+def test_one_long_line_arrives_whole(kernel):
+    assert kernel.python("print('x' * 300_000)").stdout == "x" * 300_000 + "\n"
+    assert kernel.node("console.log('x'.repeat(300_000))").stdout == "x" * 300_000 + "\n"
+
+
 def test_invalid_utf8_is_replaced(kernel):
     assert kernel.run(r"!printf 'a\xff\xfeb\xe2'").stdout == "a\ufffd\ufffdb\ufffd"
     assert "ValueError" in kernel.python(r"raise ValueError('\udcff')").error

@@ -7,6 +7,7 @@ import contextlib
 import getpass
 import importlib
 import inspect
+import io
 import os
 import sys
 import warnings
@@ -39,7 +40,21 @@ def _input(prompt: object = "", password: bool = False) -> str:
     return str(answer)
 
 
+class _WholeWrites(io.FileIO):
+    """gVisor writes only what fits in the host's pipe, and unbuffered Python drops the rest."""
+
+    def write(self, data: Any) -> int:
+        rest = whole = memoryview(data).cast("B")
+        while rest:
+            rest = rest[super().write(rest) or 0 :]
+        return len(whole)
+
+
 def prepare() -> None:
+    for descriptor, name in enumerate(("stdout", "stderr"), 1):
+        file = _WholeWrites(descriptor, "w", closefd=False)
+        stream = io.TextIOWrapper(file, "utf-8", getattr(sys, name).errors, write_through=True)
+        vars(sys).update({name: stream, f"__{name}__": stream})
     vars(builtins).update(display=rich.display, read_table=bancada_tables.read_table, input=_input)
     vars(builtins).update(run_tests=checks.run_tests, run_build=checks.run_build)
     vars(getpass)["getpass"] = lambda prompt="Password: ", *_, **__: _input(prompt, password=True)
