@@ -67,7 +67,7 @@ class Sandbox:
             kind, body = message["msg_type"], message["content"]
             if body.get("execution_state") in ("restarting", "dead"):
                 raise CellError("The kernel died. Its files are as the last cell left them.")
-            if message["parent_header"].get("msg_id") != header["msg_id"]:
+            if (message["parent_header"] or {}).get("msg_id") != header["msg_id"]:
                 continue
             if kind in ("stream", "display_data", "execute_result"):
                 outputs.append(body)

@@ -243,7 +243,7 @@ def test_a_name_is_found_in_another_case_and_a_near_miss_suggested(read, tmp_pat
         ("cp1251", "город Москва Казань Самара"),
         ("cp1253", "πόλη Αθήνα Πάτρα Λάρισα"),
         ("cp932", "都市 東京 おおさか 名古屋"),
-        ("gb18030", "城市 北京 上海 广州"),
+        ("gb18030", "城市名称 北京市朝阳区 上海市浦东新区 广州市天河区 中国的首都"),
         ("cp949", "도시 서울 부산 인천"),
         ("cp1252", "Região Açaí “São” Conceição"),
     ],
@@ -252,14 +252,16 @@ def test_each_script_is_read_in_its_own_encoding(read, notes, encoding, words):
     name, *towns = words.split()
     content = f"{name};n\n" + "".join(f"{town};1\n" for town in towns)
     assert values(read(content.encode(encoding))[name]) == towns
-    assert "look wrong" not in notes[0]
+    assert f"encoding {encoding}" in notes[0]
 
 
-def test_another_latin_code_page_is_pointed_out(read, notes):
-    content = "town;n\nWrocław;1\n".encode("cp1250")
+@pytest.mark.parametrize(("encoding", "town"), [("cp1250", "Wrocław"), ("gb18030", "北京")])
+def test_an_encoding_in_doubt_is_pointed_out(read, notes, encoding, town):
+    content = f"town;n\n{town};1\n".encode(encoding)
     read(content)
     assert "encoding=" in notes[0]
-    assert read(content, encoding="cp1250").town[0] == "Wrocław"
+    assert encoding in notes[0]
+    assert read(content, encoding=encoding).town[0] == town
 
 
 def test_an_accent_far_down_still_decides_the_encoding(read):

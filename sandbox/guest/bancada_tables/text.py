@@ -15,6 +15,7 @@ _BLOCK = 1 << 20
 _BYTES_PER_ROW = 1 << 12
 _UNICODE = ["utf_8", "utf_16"]
 _OTHER_SCRIPTS = ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "big5", "cp949"]
+_NEAR = 0.1  # in charset-normalizer's scores
 # What another Latin code page looks like when it is read as Windows-1252.
 _GARBLED = re.compile(r"[^\W\d][£¥¦§©¬¯³¶¹¼¾¿†‡‹›‰ƒˆ˜‚„…•™][^\W\d]|[a-z][ŽŒŸÃÂ][a-z]")
 
@@ -44,27 +45,26 @@ class Text:
         letters = b"".join(words)
         is_latin = len(letters.decode("ascii", "ignore")) >= 0.35 * len(letters)
         choices = _UNICODE + (["cp1252"] if is_latin else _OTHER_SCRIPTS)
-        match = min(
-            charset_normalizer.from_bytes(sample, cp_isolation=choices, threshold=10),
-            key=lambda each: (
-                each.encoding not in _UNICODE,
-                round(each.chaos, 1) if each.encoding not in _UNICODE else 0,
-                -each.coherence if each.encoding not in _UNICODE else 0,
-                choices.index(each.encoding),
-            ),
-            default=None,
-        )
-        if match is None:
+        matches = list(charset_normalizer.from_bytes(sample, cp_isolation=choices, threshold=10))
+        if not matches:
             raise self._reading.error(
                 "is not a table in a known encoding. If it is text, pass encoding= to read_table."
             )
-        if match.encoding != "utf_8":
-            self._reading.decided(f"encoding {match.encoding}")
-        if match.encoding == "cp1252" and _GARBLED.search(str(match)):
+        best = next((m for name in _UNICODE for m in matches if m.encoding == name), matches[0])
+        if best.encoding != "utf_8":
+            self._reading.decided(f"encoding {best.encoding}")
+        rivals = [
+            each.encoding
+            for each in matches[1:]
+            if each.chaos < best.chaos + _NEAR and each.coherence > best.coherence - _NEAR
+        ]
+        if best.encoding == "cp1252":
+            rivals = ["cp1250", "mac_roman", "cp850"] if _GARBLED.search(str(best)) else []
+        if rivals and best.encoding not in _UNICODE:
             self._reading.doubts.append(
-                "Some accents look wrong; pass encoding='cp1250', 'mac_roman' or the like"
+                f"If letters look wrong, pass encoding= with one of {', '.join(rivals)}"
             )
-        return str(match.encoding)
+        return str(best.encoding)
 
     def blocks(self) -> Iterator[str]:
         """From the start. Only the newest of these iterators may be used."""
