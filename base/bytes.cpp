@@ -38,13 +38,15 @@ std::string to_base64(std::string_view bytes) {
 }
 
 std::optional<std::string> from_base64(std::string_view text) {
-    const std::unique_ptr<EVP_ENCODE_CTX, void (*)(EVP_ENCODE_CTX*)> state(EVP_ENCODE_CTX_new(), EVP_ENCODE_CTX_free);
+    const std::unique_ptr<EVP_ENCODE_CTX, void (*)(EVP_ENCODE_CTX*)> state(EVP_ENCODE_CTX_new(),
+                                                                           EVP_ENCODE_CTX_free);
     EVP_DecodeInit(state.get());
     std::string bytes(text.size() + 3, '\0');
     int count = 0, last = 0;
     // OpenSSL takes a dash for the end, and would drop the rest.
     if (text.find('-') != std::string_view::npos ||
-        EVP_DecodeUpdate(state.get(), writable_data(bytes), &count, unsigned_data(text), static_cast<int>(text.size())) < 0 ||
+        EVP_DecodeUpdate(state.get(), writable_data(bytes), &count, unsigned_data(text),
+                         static_cast<int>(text.size())) < 0 ||
         EVP_DecodeFinal(state.get(), writable_data(bytes) + count, &last) < 0) {
         return std::nullopt;
     }

@@ -43,7 +43,8 @@ void create_environment(const fs::path& spec, const fs::path& prefix,
     }
 }
 
-fs::path cached_environment(const fs::path& spec, const fs::path& cache, const std::function<void()>& announce, const Interrupt& interrupt) {
+fs::path cached_environment(const fs::path& spec, const fs::path& cache,
+                            const std::function<void()>& announce, const Interrupt& interrupt) {
     fs::path prefix = cache / spec.stem() / sha256_hex(read_file(spec)).substr(0, 16);
     fs::create_directories(prefix.parent_path());
     const Fd lock = lock_path(prefix.parent_path(), &interrupt);

@@ -20,6 +20,7 @@ void create_environment(const fs::path& spec, const fs::path& prefix,
                         const std::vector<std::string>& options, const Interrupt& interrupt);
 
 /// The environment that `spec` describes, made under `cache` on first use.
-fs::path cached_environment(const fs::path& spec, const fs::path& cache, const std::function<void()>& announce, const Interrupt& interrupt);
+fs::path cached_environment(const fs::path& spec, const fs::path& cache,
+                            const std::function<void()>& announce, const Interrupt& interrupt);
 
 }  // namespace bancada

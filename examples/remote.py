@@ -40,11 +40,15 @@ class Sandbox:
     def __init__(self, url: str, token: str) -> None:
         self._headers = {"Authorization": f"token {token}"}
         kernels = url.rstrip("/") + "/api/kernels"
-        started = requests.post(kernels, json={"name": "bancada"}, headers=self._headers, timeout=60)
+        started = requests.post(
+            kernels, json={"name": "bancada"}, headers=self._headers, timeout=60
+        )
         started.raise_for_status()
         self._url = f"{kernels}/{started.json()['id']}"
         self._socket = websocket.create_connection(
-            self._url.replace("http", "ws", 1) + "/channels", header=self._headers, skip_utf8_validation=True
+            self._url.replace("http", "ws", 1) + "/channels",
+            header=self._headers,
+            skip_utf8_validation=True,
         )
 
     def __enter__(self) -> Self:
@@ -104,7 +108,9 @@ def printable(text: str) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("cells", nargs="*")
     parser.add_argument("--put", type=Path, action="append", default=[], help="send this first")
     parser.add_argument("--get", action="append", default=[], help="fetch this afterwards")
@@ -118,7 +124,9 @@ def main() -> None:
         for cell in options.cells:
             for output in sandbox.run(cell):
                 if not output.get("metadata", {}).get("tags"):
-                    print(printable(output.get("text") or output["data"]["text/plain"] + "\n"), end="")
+                    print(
+                        printable(output.get("text") or output["data"]["text/plain"] + "\n"), end=""
+                    )
         for name in options.get:
             content = sandbox.get(name)
             with open(Path(name).name, "xb") as copy:

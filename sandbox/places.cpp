@@ -10,9 +10,12 @@ namespace {
 
 Fd take(std::size_t number) {
     sockaddr_un address{AF_UNIX, {}};
-    ("bancada-spare-" + std::to_string(number)).copy(address.sun_path + 1, sizeof address.sun_path - 1);
+    ("bancada-spare-" + std::to_string(number))
+        .copy(address.sun_path + 1, sizeof address.sun_path - 1);
     Fd place(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-    return bind(place.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0 ? std::move(place) : Fd();
+    return bind(place.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0
+               ? std::move(place)
+               : Fd();
 }
 
 }  // namespace

@@ -83,7 +83,8 @@ void Pool::set_mounts(Mounts mounts) {
 }
 
 bool Pool::in_use() const {
-    return taker_waits_ || (last_use_ != Clock::time_point() && Clock::now() < last_use_ + policy_.shrink_after);
+    return taker_waits_ ||
+           (last_use_ != Clock::time_point() && Clock::now() < last_use_ + policy_.shrink_after);
 }
 
 bool Pool::short_of_sandboxes() const {
@@ -97,7 +98,9 @@ void Pool::keep_filled() {
     Lock lock(mutex_);
     while (!closing_.requested()) {
         const bool busy = in_use();
-        wanted_ = busy ? places_.hold(policy_.size, policy_.on_machine) : places_.hold(std::min<std::size_t>(policy_.size, 1), policy_.on_machine / 2);
+        wanted_ =
+            busy ? places_.hold(policy_.size, policy_.on_machine)
+                 : places_.hold(std::min<std::size_t>(policy_.size, 1), policy_.on_machine / 2);
         if (retire_one(lock)) continue;
         if (short_of_sandboxes()) {
             start_one(lock);

@@ -58,8 +58,8 @@ private:
     Setup setup_;
     PoolPolicy policy_;
     std::optional<Factory> factory_;  ///< Used by `filler_` alone.
-    Places places_;  ///< Likewise.
-    std::size_t wanted_ = 0;  ///< Likewise; one for each place held.
+    Places places_;                   ///< Likewise.
+    std::size_t wanted_ = 0;          ///< Likewise; one for each place held.
     Interrupt closing_;
 
     std::mutex mutex_;

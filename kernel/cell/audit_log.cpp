@@ -18,7 +18,8 @@ constexpr std::size_t kMaxCodeBytes = 20'000;
 
 void append(const Call& call, const char* event, json line) {
     const fs::path& file = call.session.settings.audit_log;
-    const auto now = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
+    const auto now =
+        std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
     line.update({{"version", kFormatVersion},
                  {"time", fmt::format("{:%FT%T}Z", now)},
                  {"event", event},
@@ -28,9 +29,11 @@ void append(const Call& call, const char* event, json line) {
                  {"cell", call.request.number}});
     try {
         // One write to a file opened for appending, so kernels' lines do not mix.
-        write_all(open_file(file, O_WRONLY | O_CREAT | O_APPEND).get(), line.dump(-1, ' ', false, json::error_handler_t::replace) + "\n");
+        write_all(open_file(file, O_WRONLY | O_CREAT | O_APPEND).get(),
+                  line.dump(-1, ' ', false, json::error_handler_t::replace) + "\n");
     } catch (const std::system_error& error) {
-        throw Error("PolicyError", std::string("The audit log cannot be written: ") + error.what() + ". Tell your administrator.");
+        throw Error("PolicyError", std::string("The audit log cannot be written: ") + error.what() +
+                                       ". Tell your administrator.");
     }
 }
 
@@ -38,7 +41,8 @@ void append(const Call& call, const char* event, json line) {
 /// here-documents.
 std::string without_values(const Code& code) {
     Code shown{code.language, shorten(code.source, kMaxCodeBytes)};
-    if (const auto at = shown.source.find("<<"); code.language == Language::Bash && at != std::string::npos) {
+    if (const auto at = shown.source.find("<<");
+        code.language == Language::Bash && at != std::string::npos) {
         shown.source.replace(at + 2, std::string::npos, "…");
     }
     std::string text;
@@ -54,8 +58,11 @@ std::string without_values(const Code& code) {
 void log_code(const Call& call, const Code& code, const std::string& model) {
     if (call.session.settings.audit_log.empty()) return;
     const Code masked{code.language, call.session.secrets.mask().apply(code.source)};
-    append(call, "code", {{"language", tag_of(code.language)}, {"code", without_values(masked)},
-                          {"sha256", sha256_hex(masked.source)}, {"model", model.empty() ? json() : json(model)}});
+    append(call, "code",
+           {{"language", tag_of(code.language)},
+            {"code", without_values(masked)},
+            {"sha256", sha256_hex(masked.source)},
+            {"model", model.empty() ? json() : json(model)}});
 }
 
 void log_magic(const Call& call, const MagicCall& magic) {
@@ -66,11 +73,13 @@ void log_magic(const Call& call, const MagicCall& magic) {
     append(call, "magic", {{"name", magic.name}, {"arguments", std::move(arguments)}});
 }
 
-void log_receipt(const Call& call, const json& receipt, const std::optional<output::Failure>& failure) {
+void log_receipt(const Call& call, const json& receipt,
+                 const std::optional<output::Failure>& failure) {
     if (call.session.settings.audit_log.empty()) return;
     // Code chooses the names of files, errors and blocked hosts, and could put data in them.
     json line{{"ok", !failure}, {"blocked", receipt.at("blocked").size()}};
-    for (const char* name : {"model", "replayed", "attempts", "tokens", "cost", "seconds", "hosts"}) line[name] = receipt.at(name);
+    for (const char* name : {"model", "replayed", "attempts", "tokens", "cost", "seconds", "hosts"})
+        line[name] = receipt.at(name);
     try {
         append(call, "receipt", std::move(line));
     } catch (const Error& error) {

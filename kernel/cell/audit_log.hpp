@@ -11,6 +11,7 @@ void log_code(const Call& call, const Code& code, const std::string& model);
 /// The same.
 void log_magic(const Call& call, const MagicCall& magic);
 /// Shows a notice instead, since the cell has run by now.
-void log_receipt(const Call& call, const nlohmann::json& receipt, const std::optional<output::Failure>& failure);
+void log_receipt(const Call& call, const nlohmann::json& receipt,
+                 const std::optional<output::Failure>& failure);
 
 }  // namespace bancada::cell

@@ -71,7 +71,8 @@ Outcome list_files(const Call& call, const MagicCall& magic) {
 Outcome import_files(const Call& call, const MagicCall& magic) {
     std::vector<workspace::Transfer> transfers;
     for (const auto& pattern : magic.arguments) {
-        team_policy().require_path(call.session.folder / expand_home(pattern), call.session.folder, false);
+        team_policy().require_path(call.session.folder / expand_home(pattern), call.session.folder,
+                                   false);
         const auto more = workspace::plan_import(call.session.folder, expand_home(pattern));
         transfers.insert(transfers.end(), more.begin(), more.end());
     }
@@ -84,7 +85,8 @@ Outcome import_files(const Call& call, const MagicCall& magic) {
     }
     const auto imported = workspace::import_files(call.session.bench.refreshed_workspace(),
                                                   transfers, magic.flags.contains("--force"));
-    return say(call, imported.empty() ? "Nothing new to import." : "Imported " + listed(imported) + ".");
+    return say(call,
+               imported.empty() ? "Nothing new to import." : "Imported " + listed(imported) + ".");
 }
 
 Outcome remove_files(const Call& call, const MagicCall& magic) {

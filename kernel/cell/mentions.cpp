@@ -2,6 +2,8 @@
 
 #include <utf8proc.h>
 
+#include <algorithm>
+#include <memory>
 #include <set>
 
 #include "base/bytes.hpp"
@@ -38,10 +40,12 @@ void collect(const fs::path& folder, const std::string& prefix, const Mentions& 
 }  // namespace
 
 std::string folded(std::string_view text) {
-    if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return lower(text);
+    if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; }))
+        return lower(text);
     utf8proc_uint8_t* bytes = nullptr;
-    const auto size = utf8proc_map(unsigned_data(text), std::ssize(text), &bytes,
-        static_cast<utf8proc_option_t>(UTF8PROC_DECOMPOSE | UTF8PROC_CASEFOLD));
+    const auto size =
+        utf8proc_map(unsigned_data(text), std::ssize(text), &bytes,
+                     static_cast<utf8proc_option_t>(UTF8PROC_DECOMPOSE | UTF8PROC_CASEFOLD));
     const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(bytes, std::free);
     if (size < 0) return lower(text);
     // Only the accents of U+0300 to U+036F go: other scripts' marks are parts of their letters.

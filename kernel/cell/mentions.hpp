@@ -17,7 +17,8 @@ public:
     /// In a shell command a bare word is a file's name; elsewhere one without a dot needs quotes.
     explicit Mentions(std::string_view text, bool shell = false);
 
-    /// Whether `path` stands in the text as a whole name, in any letter case, with or without accents.
+    /// Whether `path` stands in the text as a whole name, in any letter case, with or without
+    /// accents.
     bool names(const std::string& path) const { return names(path, shell_); }
     /// The same, but a bare word counts too.
     bool names_word(const std::string& path) const { return names(path, true); }

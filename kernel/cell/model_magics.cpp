@@ -112,9 +112,10 @@ Outcome list_models(const Call& call, const MagicCall& magic) {
     }
     std::erase_if(rows, [&](const auto& row) {
         const std::string text = lower(listed(row));
-        return !team_policy().allows_model(row[0]) || std::ranges::any_of(magic.arguments, [&](auto& word) {
-            return text.find(word == "vision" ? "image" : lower(word)) == std::string::npos;
-        });
+        return !team_policy().allows_model(row[0]) ||
+               std::ranges::any_of(magic.arguments, [&](auto& word) {
+                   return text.find(word == "vision" ? "image" : lower(word)) == std::string::npos;
+               });
     });
     std::string footer = counted(rows.size(), "model") +
                          (rows.size() > kMaxListed ? "; narrow the list with %models WORD" : "");

@@ -1,5 +1,6 @@
 #include "kernel/cell/near_miss.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "kernel/cell/mentions.hpp"
@@ -17,7 +18,8 @@ std::size_t distance(std::string_view a, std::string_view b) {
     for (const char letter : a) {
         std::size_t diagonal = row[0]++;
         for (std::size_t j = 0; j < b.size(); ++j) {
-            const std::size_t best = std::min({row[j] + 1, row[j + 1] + 1, diagonal + (letter == b[j] ? 0 : 1)});
+            const std::size_t best =
+                std::min({row[j] + 1, row[j + 1] + 1, diagonal + (letter == b[j] ? 0 : 1)});
             diagonal = std::exchange(row[j + 1], best);
         }
     }
@@ -25,7 +27,8 @@ std::size_t distance(std::string_view a, std::string_view b) {
 }
 
 /// By their folded names.
-std::map<std::string, std::string> candidates(const workspace::Tree& files, const fs::path& folder) {
+std::map<std::string, std::string> candidates(const workspace::Tree& files,
+                                              const fs::path& folder) {
     std::map<std::string, std::string> found;
     for (const auto& [path, entry] : files) found[folded(path)] = path;
     std::error_code unreadable;
@@ -33,7 +36,9 @@ std::map<std::string, std::string> candidates(const workspace::Tree& files, cons
         const std::string name = entry.path().filename();
         found[folded(name)] = name;
     }
-    std::erase_if(found, [](auto& each) { return workspace::is_hidden(each.second) || each.second.ends_with(".ipynb"); });
+    std::erase_if(found, [](auto& each) {
+        return workspace::is_hidden(each.second) || each.second.ends_with(".ipynb");
+    });
     return found;
 }
 
@@ -52,11 +57,14 @@ Miss nearest(std::string_view text, const std::map<std::string, std::string>& na
             if (length >= text.size() || is_word_byte(text[text.size() - length - 1])) return;
             const auto typed = text.substr(text.size() - length);
             const std::size_t allowed = name.size() < kShortName ? 1 : kMaxEdits;
-            const std::size_t edits = other_ending && typed.starts_with(stem) ? allowed : distance(typed, name);
-            if (edits <= allowed && edits < best.edits && is_word_byte(typed[0])) best = {edits, std::string(typed), path};
+            const std::size_t edits =
+                other_ending && typed.starts_with(stem) ? allowed : distance(typed, name);
+            if (edits <= allowed && edits < best.edits && is_word_byte(typed[0]))
+                best = {edits, std::string(typed), path};
         };
         if (stem.size() == name.size() || name.size() <= kMaxEdits) continue;
-        for (auto length = name.size() - kMaxEdits; length <= name.size() + kMaxEdits; ++length) consider(length, false);
+        for (auto length = name.size() - kMaxEdits; length <= name.size() + kMaxEdits; ++length)
+            consider(length, false);
         if (Tables::is_table(name)) consider(stem.size() + ending, true);
     }
     return best;
@@ -64,19 +72,25 @@ Miss nearest(std::string_view text, const std::map<std::string, std::string>& na
 
 }  // namespace
 
-std::string suggest_file(std::string_view typed, const workspace::Tree& files, const fs::path& folder) {
+std::string suggest_file(std::string_view typed, const workspace::Tree& files,
+                         const fs::path& folder) {
     const std::string text = " " + folded(typed) + " ";
     std::optional<std::map<std::string, std::string>> names;
     std::size_t looked_at = 0;
-    for (auto dot = text.find('.'); dot != std::string::npos && looked_at < kMaxEndings; dot = text.find('.', dot + 1)) {
+    for (auto dot = text.find('.'); dot != std::string::npos && looked_at < kMaxEndings;
+         dot = text.find('.', dot + 1)) {
         const std::size_t end = text.find_first_not_of("abcdefghijklmnopqrstuvwxyz3", dot + 1);
         const std::string ending = text.substr(dot, end - dot);
-        const bool is_document = ending == ".pdf" || ending == ".docx" || ending == ".png" || ending == ".py";
-        if (is_word_byte(text[end]) || text[end] == '(' || !(is_document || Tables::is_table("a" + ending))) continue;
+        const bool is_document =
+            ending == ".pdf" || ending == ".docx" || ending == ".png" || ending == ".py";
+        if (is_word_byte(text[end]) || text[end] == '(' ||
+            !(is_document || Tables::is_table("a" + ending)))
+            continue;
         ++looked_at;
         if (!names) names = candidates(files, folder);
         const Miss miss = nearest(std::string_view(text).substr(0, end), *names);
-        if (miss.edits > 0 && miss.edits <= kMaxEdits) return "There is no " + miss.typed + ". Did you mean " + miss.meant + "?";
+        if (miss.edits > 0 && miss.edits <= kMaxEdits)
+            return "There is no " + miss.typed + ". Did you mean " + miss.meant + "?";
     }
     return "";
 }

@@ -91,10 +91,12 @@ Cell parse_commands(std::string_view text) {
 /// The cell that papermill adds: its heading, then assignments that may go on over several lines.
 bool is_parameters(std::string_view text) {
     constexpr std::string_view kHeading = "# Parameters\n";
-    return text.starts_with(kHeading) && std::ranges::all_of(split(text.substr(kHeading.size()), '\n'), [](auto line) {
-        const auto name = line.substr(0, line.find(" = "));
-        return line.find_first_of(" )]}") == 0 || (name != line && std::ranges::all_of(name, is_word_byte));
-    });
+    return text.starts_with(kHeading) &&
+           std::ranges::all_of(split(text.substr(kHeading.size()), '\n'), [](auto line) {
+               const auto name = line.substr(0, line.find(" = "));
+               return line.find_first_of(" )]}") == 0 ||
+                      (name != line && std::ranges::all_of(name, is_word_byte));
+           });
 }
 
 /// "%secret grant NAME" is no step of its own: it belongs to the prose or code below it.

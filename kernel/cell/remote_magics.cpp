@@ -13,7 +13,8 @@ namespace {
 constexpr std::size_t kChunksInAPart = 5;
 
 std::uint64_t number_in(const MagicCall& magic) {
-    const auto number = magic.arguments.size() < 2 ? std::optional(0.0) : parse_amount(magic.arguments[1]);
+    const auto number =
+        magic.arguments.size() < 2 ? std::optional(0.0) : parse_amount(magic.arguments[1]);
     if (!number) throw Error("UsageError", "Usage: " + usage_of(require_magic(magic.name)));
     return static_cast<std::uint64_t>(*number);
 }
@@ -23,17 +24,22 @@ std::uint64_t number_in(const MagicCall& magic) {
 Outcome upload(const Call& call, const MagicCall& magic) {
     const std::string& name = magic.arguments[0];
     if (!workspace::is_plain_path(name) || call.session.bench.attachments().covers(name)) {
-        throw Error("UsageError", "Give the file a name inside the workspace, such as data/sales.csv.");
+        throw Error("UsageError",
+                    "Give the file a name inside the workspace, such as data/sales.csv.");
     }
     const auto bytes = from_base64(magic.body);
-    if (!bytes) throw Error("UsageError", "The lines under %upload are not base64. Encode the file and send it again.");
+    if (!bytes)
+        throw Error("UsageError",
+                    "The lines under %upload are not base64. Encode the file and send it again.");
     const std::uint64_t offset = number_in(magic);
     const fs::path folder = call.session.memory.make("upload"), file = folder / sha256_hex(name);
     if (offset == 0) {
         remove_tree(folder);
         fs::create_directory(folder);
     } else if (!fs::exists(file) || fs::file_size(file) != offset) {
-        throw Error("UsageError", "That part of " + name + " does not follow the last one. Send it again from its start.");
+        throw Error("UsageError",
+                    "That part of " + name +
+                        " does not follow the last one. Send it again from its start.");
     }
     workspace::Workspace& workspace = call.session.bench.refreshed_workspace();
     workspace.require_room({{name, workspace::Entry{.size = offset + bytes->size()}}});
@@ -41,7 +47,8 @@ Outcome upload(const Call& call, const MagicCall& magic) {
     if (magic.flags.contains("--more")) return {};
     const OwnedFolder taken(folder / "whole");
     fs::rename(file, taken.path() / "file");
-    workspace::import_files(workspace, {{taken.path() / "file", name}}, magic.flags.contains("--force"));
+    workspace::import_files(workspace, {{taken.path() / "file", name}},
+                            magic.flags.contains("--force"));
     return say(call, "Stored " + name + " (" + human_size(offset + bytes->size()) + ").");
 }
 
@@ -50,18 +57,26 @@ Outcome download(const Call& call, const MagicCall& magic) {
     const std::string& name = magic.arguments[0];
     auto entry = workspace::entry_at(workspace.tree(), name);
     if (!entry || entry->kind != workspace::Kind::File) {
-        throw Error("FileNotFoundError", "The workspace has no file " + name + ". %files lists them.");
+        throw Error("FileNotFoundError",
+                    "The workspace has no file " + name + ". %files lists them.");
     }
-    const std::size_t part = number_in(magic), parts = std::max<std::size_t>((entry->chunks.size() + kChunksInAPart - 1) / kChunksInAPart, 1);
-    if (part >= parts) throw Error("UsageError", fmt::format("{} has the parts 0 to {}.", name, parts - 1));
+    const std::size_t part = number_in(magic),
+                      parts = std::max<std::size_t>(
+                          (entry->chunks.size() + kChunksInAPart - 1) / kChunksInAPart, 1);
+    if (part >= parts)
+        throw Error("UsageError", fmt::format("{} has the parts 0 to {}.", name, parts - 1));
     const std::string revision = sha256_hex(listed(entry->chunks, SIZE_MAX));
-    const auto own = entry->chunks | std::views::drop(part * kChunksInAPart) | std::views::take(kChunksInAPart);
+    const auto own =
+        entry->chunks | std::views::drop(part * kChunksInAPart) | std::views::take(kChunksInAPart);
     const std::string bytes = workspace.read({.chunks = {own.begin(), own.end()}}, SIZE_MAX);
     if (const auto secret = call.session.secrets.mask().find_whole(bytes)) {
-        throw Error("SecretError", name + " holds the secret " + *secret + ", so it goes into no output. Use %export.");
+        throw Error("SecretError", name + " holds the secret " + *secret +
+                                       ", so it goes into no output. Use %export.");
     }
-    call.frontend.display({{{"application/octet-stream", to_base64(bytes)}, {"text/plain", fmt::format("{}, part {} of 0 to {}", name, part, parts - 1)}},
-                           {{"parts", parts}, {"revision", revision}}});
+    call.frontend.display(
+        {{{"application/octet-stream", to_base64(bytes)},
+          {"text/plain", fmt::format("{}, part {} of 0 to {}", name, part, parts - 1)}},
+         {{"parts", parts}, {"revision", revision}}});
     return {};
 }
 

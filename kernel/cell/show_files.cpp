@@ -23,7 +23,8 @@ bool needs_reader(const std::string& path) {
            (Tables::is_table(path) && ending != ".json" && ending != ".txt");
 }
 
-std::map<std::string, output::Display> read_previews(Session& session, const std::vector<std::string>& paths) {
+std::map<std::string, output::Display> read_previews(Session& session,
+                                                     const std::vector<std::string>& paths) {
     std::vector<std::string> to_read;
     std::ranges::copy_if(paths, std::back_inserter(to_read), needs_reader);
     std::map<std::string, output::Display> previews;
@@ -31,7 +32,8 @@ std::map<std::string, output::Display> read_previews(Session& session, const std
         if (summary.contains("preview")) {
             previews[summary.at("name")] = output::table_view(summary.at("preview"));
         } else if (summary.contains("display") && !summary.at("display").empty()) {
-            previews[summary.at("name")] = output::from_guest(summary.at("display"), nlohmann::json::object());
+            previews[summary.at("name")] =
+                output::from_guest(summary.at("display"), nlohmann::json::object());
         }
     }
     return previews;
@@ -56,7 +58,8 @@ void show_files(const Call& call, const std::vector<std::string>& paths) {
             call.frontend.display(output::file_card(path, entry.size, std::nullopt,
                                                     "It holds the secret " + *secret + "."));
             content = mask.apply(*content);
-            if (previews.contains(path) && previews[path].data.contains("image/png")) previews.erase(path);
+            if (previews.contains(path) && previews[path].data.contains("image/png"))
+                previews.erase(path);
         } else {
             call.frontend.display(
                 output::file_card(path, entry.size, content, "Too large for the notebook."));

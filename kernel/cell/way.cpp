@@ -111,14 +111,16 @@ private:
         }
     }
 
-    /// A blocked host needs a grant, a mistyped name needs the user, and a failing test is the answer: new code would only hide them.
+    /// A blocked host needs a grant, a mistyped name needs the user, and a failing test is the
+    /// answer: new code would only hide them.
     bool worth_repairing(const Code& code) const {
         return attempt_.code_at_fault && attempt_.traffic.blocked.empty() &&
                !check_failed(code, attempt_) && near_miss().empty();
     }
 
     std::string near_miss() const {
-        if (attempt_.failure ? !lacks_a_file(*attempt_.failure) : cell_.literal || cell_.clean) return "";
+        if (attempt_.failure ? !lacks_a_file(*attempt_.failure) : cell_.literal || cell_.clean)
+            return "";
         return suggest_file(cell_.body, session_.bench.visible_files(), session_.folder);
     }
 

@@ -22,7 +22,9 @@ Settings settings_for(const std::string& workspace, std::size_t pool_size) {
 void run_aside(cell::Session& session, Terminal& terminal, const cell::MagicCall& magic) {
     output::Frontend frontend = terminal.frontend();
     const cell::PassphrasePrompt prompt(session.keys, frontend);
-    frontend.display = [&](const output::Display& said) { terminal.remark(said.data.value("text/plain", "")); };
+    frontend.display = [&](const output::Display& said) {
+        terminal.remark(said.data.value("text/plain", ""));
+    };
     const cell::Request request{magic.name};
     cell::run_magic({session, request, frontend}, magic);
 }
@@ -34,8 +36,11 @@ std::string bring_files(cell::Session& session, Terminal& terminal, const Questi
     for (const auto& file : question.files) {
         const auto first = workspace::plan_import(session.folder, file);
         const bool large = fs::is_regular_file(file) && fs::file_size(file) > kMaxCopiedBytes;
-        run_aside(session, terminal, large ? cell::MagicCall{"%mount", {file}} : cell::MagicCall{"%import", {file}, {"--force"}});
-        const std::string name = large || first.empty() ? fs::path(file).filename().string() : first[0].path;
+        run_aside(session, terminal,
+                  large ? cell::MagicCall{"%mount", {file}}
+                        : cell::MagicCall{"%import", {file}, {"--force"}});
+        const std::string name =
+            large || first.empty() ? fs::path(file).filename().string() : first[0].path;
         if (!mentions.names(name)) unnamed.push_back('"' + name + '"');
     }
     const auto steps = cell::parse(question.text);
@@ -50,7 +55,8 @@ void save_picture(const fs::path& folder, const std::string& base64, Terminal& t
     for (int number = 1; file.empty() || fs::exists(fs::symlink_status(file)); ++number) {
         file = folder / ("picture-" + std::to_string(number) + ".png");
     }
-    write_all(open_file(file, O_WRONLY | O_CREAT | O_EXCL, 0644).get(), from_base64(base64).value_or(""));
+    write_all(open_file(file, O_WRONLY | O_CREAT | O_EXCL, 0644).get(),
+              from_base64(base64).value_or(""));
     terminal.remark("Saved " + file.string() + ".");
 }
 
@@ -59,17 +65,21 @@ void save_picture(const fs::path& folder, const std::string& base64, Terminal& t
 int ask(const Question& question) {
     cell::Session session(fs::current_path(), settings_for(question.workspace, 1), stop_signal());
     Terminal terminal;
-    const std::string text = question.files.empty() ? question.text : bring_files(session, terminal, question);
+    const std::string text =
+        question.files.empty() ? question.text : bring_files(session, terminal, question);
     output::Frontend frontend = terminal.frontend();
     std::vector<std::string> pictures, written;
     bool is_preview = false;
     frontend.clear = [&](bool) { pictures.clear(); };
-    frontend.display = frontend.result = [&, show = frontend.display](const output::Display& display) {
-        show(display);
-        if (display.data.contains("image/png") && !is_preview) pictures.push_back(display.data.at("image/png"));
-        is_preview = display.metadata.value("tags", nlohmann::json())[0] == "bancada-file";
-        if (display.metadata.contains("bancada")) written = display.metadata.at("bancada").at("files").at("changed");
-    };
+    frontend.display =
+        frontend.result = [&, show = frontend.display](const output::Display& display) {
+            show(display);
+            if (display.data.contains("image/png") && !is_preview)
+                pictures.push_back(display.data.at("image/png"));
+            is_preview = display.metadata.value("tags", nlohmann::json())[0] == "bancada-file";
+            if (display.metadata.contains("bancada"))
+                written = display.metadata.at("bancada").at("files").at("changed");
+        };
     if (cell::execute({session, {text, 1}, frontend})) return 1;
     if (question.save_to.empty()) {
         if (!pictures.empty()) terminal.remark("To get the pictures, add --save FOLDER.");
@@ -77,7 +87,8 @@ int ask(const Question& question) {
     }
     for (const auto& picture : pictures) save_picture(question.save_to, picture, terminal);
     for (const auto& path : written) {
-        if (!workspace::is_hidden(path)) run_aside(session, terminal, {"%export", {path, fs::path(question.save_to) / path}});
+        if (!workspace::is_hidden(path))
+            run_aside(session, terminal, {"%export", {path, fs::path(question.save_to) / path}});
     }
     return 0;
 }

@@ -9,7 +9,8 @@ namespace bancada::cli {
 
 // Each returns the program's exit status.
 
-/// Registers the kernelspec and the report templates under `prefix`, or for the user if that is empty.
+/// Registers the kernelspec and the report templates under `prefix`, or for the user if that is
+/// empty.
 int install(const std::string& prefix);
 /// Gets runsc, builds the sandbox image, and starts sandboxes so that their checkpoints exist.
 int setup();

@@ -35,7 +35,8 @@ std::string describe_model(const Settings& settings) {
         return secrets.provider_key(name);
     }).check(settings.model);
     if (!model::is_local(settings.model)) return settings.model + " (not contacted)";
-    if (!settings.model_server.empty()) return "the shared one at " + settings.model_server.string();
+    if (!settings.model_server.empty())
+        return "the shared one at " + settings.model_server.string();
     model::find_llama_server(settings);
     std::vector<std::string> cached;
     for (const auto& model : model::catalogue().local) {
@@ -75,7 +76,11 @@ bool check(const char* subject, const std::function<std::string()>& test) {
 
 int doctor(bool runsc_only) {
     Settings settings;
-    if (!check("settings", [&] { settings = load_settings(); return team_policy() ? "valid, under " + team_policy().file.string() : "valid"; })) return 1;
+    if (!check("settings", [&] {
+            settings = load_settings();
+            return team_policy() ? "valid, under " + team_policy().file.string() : "valid";
+        }))
+        return 1;
     const bool has_runsc = check("runsc", [&] {
         const auto runsc = sandbox::find_runsc(settings.cache);
         return runsc.program.string() + ", release " + runsc.version;

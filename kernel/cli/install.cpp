@@ -28,7 +28,8 @@ int install(const std::string& prefix) {
     }
     const fs::path templates = share_folder().parent_path() / "jupyter/nbconvert";
     if (fs::weakly_canonical(jupyter / "nbconvert") != fs::canonical(templates)) {
-        fs::copy(templates, jupyter / "nbconvert", fs::copy_options::recursive | fs::copy_options::overwrite_existing);
+        fs::copy(templates, jupyter / "nbconvert",
+                 fs::copy_options::recursive | fs::copy_options::overwrite_existing);
     }
     std::cout << "Installed the kernelspec in " << target.string() << '\n';
     return 0;

@@ -35,7 +35,9 @@ void add_set_up_commands(CLI::App& app, Line& line) {
     auto* serve = app.add_subcommand("serve-model", "Run one embedded model for many kernels");
     serve->add_option("socket", line.output, "What their model_server setting names")->required();
     serve->add_option("--model", line.text, "By default, local/default");
-    serve->callback([&] { line.status = serve_model(line.text.empty() ? "local/default" : line.text, line.output); });
+    serve->callback([&] {
+        line.status = serve_model(line.text.empty() ? "local/default" : line.text, line.output);
+    });
     app.add_subcommand("doctor", "Say what is missing and how to fix it")
         ->callback([&] { line.status = doctor(line.flag); })
         ->add_flag("--runsc", line.flag, "Check only for runsc");
@@ -59,9 +61,11 @@ CLI::App* add_magic(CLI::App& app, Line& line, const std::string& name) {
 void add_workspace_commands(CLI::App& app, Line& line) {
     auto* cell = app.add_subcommand("ask", "Run one cell in this folder and print its outputs");
     cell->add_option("text", line.text, "The cell: prose, code or a magic")->required();
-    cell->add_option("files", line.words, "Files or folders to bring into the workspace")->check(CLI::ExistingPath);
+    cell->add_option("files", line.words, "Files or folders to bring into the workspace")
+        ->check(CLI::ExistingPath);
     cell->add_option("--save", line.output, "A folder for the pictures and files that it makes");
-    cell->callback([&] { line.status = ask({line.text, line.workspace, line.words, line.output}); });
+    cell->callback(
+        [&] { line.status = ask({line.text, line.workspace, line.words, line.output}); });
     for (auto* command : {cell, add_magic(app, line, "files"), add_magic(app, line, "import"),
                           add_magic(app, line, "export"), add_magic(app, line, "remove")}) {
         command->add_option("--workspace", line.workspace, "Which of this folder's workspaces");
@@ -69,7 +73,8 @@ void add_workspace_commands(CLI::App& app, Line& line) {
     app.add_subcommand("lock", "Check that this folder's notebooks can replay from bancada.lock")
         ->callback([&] { line.status = check_lock(line.flag); })
         ->add_flag("--prune", line.flag, "Drop the entries that no notebook uses");
-    auto* script = app.add_subcommand("script", "Write a notebook's code so that it runs without bancada");
+    auto* script =
+        app.add_subcommand("script", "Write a notebook's code so that it runs without bancada");
     script->add_option("notebook", line.text)->required()->check(CLI::ExistingFile);
     script->add_option("-o,--output", line.output, "A .py or .ipynb file; by default NOTEBOOK.py");
     script->add_flag("--force", line.flag, "Replace it if it exists");

@@ -9,9 +9,11 @@ std::vector<NotebookCell> read_notebook(const fs::path& file) {
     const nlohmann::json document = model::parse_shallow(read_file(file));
     const std::string name = file.filename();
     if (!member(document, "cells").is_array()) {
-        throw Error("LockError", name + " is not a notebook that can be read. Mend it or move it away.");
+        throw Error("LockError",
+                    name + " is not a notebook that can be read. Mend it or move it away.");
     }
-    const std::string kernel = text_of(member(member(member(document, "metadata"), "kernelspec"), "name"));
+    const std::string kernel =
+        text_of(member(member(member(document, "metadata"), "kernelspec"), "name"));
     if (!kernel.empty() && !kernel.starts_with("bancada")) return {};
     std::vector<NotebookCell> cells;
     for (const auto& stored : document.at("cells")) {

@@ -15,7 +15,8 @@ void obtain_runsc(const fs::path& cache) {
     } catch (const Error&) {
         if (!environment("BANCADA_RUNSC").empty()) throw;
         const auto bash = find_program("bash").value_or("/bin/bash");
-        Process script({.arguments = {bash, share_folder() / "get-runsc", cache / "bin"}, .errors = STDERR_FILENO});
+        Process script({.arguments = {bash, share_folder() / "get-runsc", cache / "bin"},
+                        .errors = STDERR_FILENO});
         script.wait();
         sandbox::find_runsc(cache);
     }
@@ -49,9 +50,12 @@ int serve_model(const std::string& name, const std::string& socket) {
     const auto say = [last = std::string()](const std::string& text) mutable {
         if (std::exchange(last, text) != text) std::cerr << text << '\n';
     };
-    if (!socket.ends_with(".sock")) throw Error("UsageError", "Give the socket a name that ends in .sock, as llama-server needs.");
+    if (!socket.ends_with(".sock"))
+        throw Error("UsageError",
+                    "Give the socket a name that ends in .sock, as llama-server needs.");
     if (fs::is_socket(socket)) fs::remove(socket);
-    const auto server = model::start_embedded(name, fs::absolute(socket), memory.make("model"), settings, {say, say}, stop_signal());
+    const auto server = model::start_embedded(name, fs::absolute(socket), memory.make("model"),
+                                              settings, {say, say}, stop_signal());
     // Whoever can enter the socket's folder may ask.
     fs::permissions(socket, fs::perms::all);
     std::cerr << "Serving " << server->name << " at " << socket << ".\n";

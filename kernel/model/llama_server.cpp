@@ -44,8 +44,8 @@ Command server_command(const fs::path& program, const fs::path& weights, const f
 
 }  // namespace
 
-LlamaServer::LlamaServer(const fs::path& program, std::string model, const fs::path& weights, fs::path address,
-                         const fs::path& log_folder, const Interrupt& interrupt)
+LlamaServer::LlamaServer(const fs::path& program, std::string model, const fs::path& weights,
+                         fs::path address, const fs::path& log_folder, const Interrupt& interrupt)
     : name(std::move(model)),
       socket(std::move(address)),
       log_(open_file(log_folder / "log", O_WRONLY | O_CREAT | O_TRUNC)),

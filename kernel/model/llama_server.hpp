@@ -12,8 +12,8 @@ public:
     static constexpr std::uint64_t kContextTokens = 8192, kReplyTokens = 1024;
 
     /// Returns once the model is loaded.
-    LlamaServer(const fs::path& program, std::string model, const fs::path& weights, fs::path address,
-                const fs::path& log_folder, const Interrupt& interrupt);
+    LlamaServer(const fs::path& program, std::string model, const fs::path& weights,
+                fs::path address, const fs::path& log_folder, const Interrupt& interrupt);
 
     static Endpoint endpoint(const fs::path& socket, bool vary);
     bool running() { return process_.running(); }

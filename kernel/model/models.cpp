@@ -57,8 +57,9 @@ std::optional<fs::path> find_llama_server(const Settings& settings) {
     return settings.llama_server;
 }
 
-std::unique_ptr<LlamaServer> start_embedded(const std::string& name, const fs::path& socket, const fs::path& log_folder,
-                                            const Settings& settings, const Progress& progress, const Interrupt& interrupt) {
+std::unique_ptr<LlamaServer> start_embedded(const std::string& name, const fs::path& socket,
+                                            const fs::path& log_folder, const Settings& settings,
+                                            const Progress& progress, const Interrupt& interrupt) {
     const auto tiers = local_tiers(name);
     const fs::path own_file = after_provider(name);
     const Weights weights = tiers.empty()
@@ -67,10 +68,13 @@ std::unique_ptr<LlamaServer> start_embedded(const std::string& name, const fs::p
     auto program = find_llama_server(settings);
     if (!program) {
         const auto announce = [&] { progress.status("Installing llama.cpp (once)…"); };
-        program = cached_environment(share_folder() / "llama.yml", settings.cache, announce, interrupt) / "bin/llama-server";
+        program =
+            cached_environment(share_folder() / "llama.yml", settings.cache, announce, interrupt) /
+            "bin/llama-server";
     }
     progress.status("Loading local/" + weights.name + "…");
-    return std::make_unique<LlamaServer>(*program, "local/" + weights.name, weights.file, socket, log_folder, interrupt);
+    return std::make_unique<LlamaServer>(*program, "local/" + weights.name, weights.file, socket,
+                                         log_folder, interrupt);
 }
 
 Models::Models(const Settings& settings, fs::path private_folder, StoredKey stored_key)
@@ -78,8 +82,10 @@ Models::Models(const Settings& settings, fs::path private_folder, StoredKey stor
       private_folder_(std::move(private_folder)),
       stored_key_(std::move(stored_key)),
       // A price of the user's own could be zero.
-      fact_book_((team_policy() ? settings.spending_folder : settings.data_folder) / "refreshed-prices.toml",
-                 (team_policy() ? team_policy().file.parent_path() : settings.config_folder) / "prices.toml") {}
+      fact_book_((team_policy() ? settings.spending_folder : settings.data_folder) /
+                     "refreshed-prices.toml",
+                 (team_policy() ? team_policy().file.parent_path() : settings.config_folder) /
+                     "prices.toml") {}
 
 std::optional<Endpoint> Models::endpoint(const Provider& provider) const {
     const Wire& wire = provider.format == "anthropic" ? anthropic_wire()
@@ -170,7 +176,8 @@ Answer Models::ask(const std::string& name, const Conversation& conversation, bo
     const bool is_own = is_local(name) && settings_.model_server.empty();
     if (is_own && (!server_ || requested_ != name || !server_->running())) {
         server_.reset();
-        server_ = start_embedded(name, private_folder_ / (random_hex(3) + ".sock"), private_folder_, settings_, progress, interrupt);
+        server_ = start_embedded(name, private_folder_ / (random_hex(3) + ".sock"), private_folder_,
+                                 settings_, progress, interrupt);
         requested_ = name;
     }
     const std::string serving = is_own ? server_->name : is_local(name) ? "local/shared" : name;
@@ -178,13 +185,20 @@ Answer Models::ask(const std::string& name, const Conversation& conversation, bo
     if (!is_local(name)) learn_price(name, interrupt);
     const Facts known = facts(name);
     const Question question{
-        name, is_local(name) ? LlamaServer::endpoint(is_own ? server_->socket : settings_.model_server, vary) : require_endpoint(name), known.price,
+        name,
+        is_local(name)
+            ? LlamaServer::endpoint(is_own ? server_->socket : settings_.model_server, vary)
+            : require_endpoint(name),
+        known.price,
         known.most_output == 0 ? settings_.reply_tokens
                                : std::min(known.most_output, settings_.reply_tokens),
         // A model on a CPU says nothing while it reads the prompt.
         is_local(name) ? std::chrono::hours(1) : settings_.model_timeout};
     if (is_local(name) && !fs::is_socket(question.endpoint.unix_socket)) {
-        throw Error("ModelError", "The shared model is not running. Ask your administrator to run: bancada serve-model " + question.endpoint.unix_socket);
+        throw Error(
+            "ModelError",
+            "The shared model is not running. Ask your administrator to run: bancada serve-model " +
+                question.endpoint.unix_socket);
     }
     return {serving, call(question, conversation, tab, progress, interrupt)};
 }

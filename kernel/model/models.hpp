@@ -17,8 +17,9 @@ inline bool is_local(const std::string& name) {
 /// Nothing if it has yet to be installed; throws if the setting names one that is not there.
 std::optional<fs::path> find_llama_server(const Settings& settings);
 /// Gets what that `local/` model needs, and loads it.
-std::unique_ptr<LlamaServer> start_embedded(const std::string& name, const fs::path& socket, const fs::path& log_folder,
-                                            const Settings& settings, const Progress& progress, const Interrupt& interrupt);
+std::unique_ptr<LlamaServer> start_embedded(const std::string& name, const fs::path& socket,
+                                            const fs::path& log_folder, const Settings& settings,
+                                            const Progress& progress, const Interrupt& interrupt);
 
 struct Answer {
     std::string model;  ///< The one that wrote it, which `local/default` does not say.

@@ -104,7 +104,9 @@ private:
 
 Privacy privacy_for(const std::string& setting, const std::string& model) {
     const auto named = [](const std::string& level) {
-        return level == "samples" ? Privacy::Samples : level == "names" ? Privacy::Names : Privacy::Schema;
+        return level == "samples" ? Privacy::Samples
+               : level == "names" ? Privacy::Names
+                                  : Privacy::Schema;
     };
     if (is_local(model)) return setting == "default" ? Privacy::Samples : named(setting);
     return std::min(named(setting), named(team_policy().privacy));

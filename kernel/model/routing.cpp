@@ -59,7 +59,8 @@ bool fits(const Facts& facts, const Task& task) {
 std::vector<Choice> route(Models& models, const Task& task,
                           const std::vector<std::string>& preferred) {
     auto levels = levels_of(models, preferred);
-    if (std::ranges::all_of(levels, &std::vector<std::string>::empty)) return {{"local/default", "no provider has a key"}};
+    if (std::ranges::all_of(levels, &std::vector<std::string>::empty))
+        return {{"local/default", "no provider has a key"}};
     std::vector<std::string> ladder;
     for (auto& names : levels) {
         std::erase_if(names, [&](auto& name) { return !fits(models.facts(name), task); });

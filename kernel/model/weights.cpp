@@ -25,7 +25,9 @@ bool converter_needs(const HubFile& file) {
 
 void convert(const fs::path& source, const fs::path& output, const fs::path& cache,
              const Progress& progress, const Interrupt& interrupt) {
-    const fs::path prefix = cached_environment(share_folder() / "converter.yml", cache, [&] { progress.status("Installing llama.cpp's converter (once)…"); }, interrupt);
+    const fs::path prefix = cached_environment(
+        share_folder() / "converter.yml", cache,
+        [&] { progress.status("Installing llama.cpp's converter (once)…"); }, interrupt);
     const auto result =
         run_program({{prefix / "bin/python", "-I", prefix / "bin/convert_hf_to_gguf.py", source,
                       "--outtype", kQuantisation, "--outfile", output}},

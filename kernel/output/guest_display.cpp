@@ -27,7 +27,8 @@ Display from_guest(const json& data, const json& metadata) {
     Display display;
     if (data.contains(kTableType)) display = table_view(data.at(kTableType));
     if (data.contains(kFileType)) {
-        display = text_view(data.at(kFileType).at("name"), shorten(data.value("text/plain", ""), kMaxTextBytes));
+        display = text_view(data.at(kFileType).at("name"),
+                            shorten(data.value("text/plain", ""), kMaxTextBytes));
     }
     display.data.update(plain_charts(data));
     if (data.contains("text/html")) {

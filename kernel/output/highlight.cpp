@@ -61,17 +61,22 @@ Token next_config_token(std::string_view text, char previous) {
     }
     if (text[0] == '[' && previous == '\n') {
         const auto line = text.substr(0, text.find('\n'));
-        if (line.find_first_of("{,") == std::string_view::npos && trim(line).ends_with(']')) return {"keyword", line};
+        if (line.find_first_of("{,") == std::string_view::npos && trim(line).ends_with(']'))
+            return {"keyword", line};
     }
     const bool quoted = (text[0] == '"' || text[0] == '\'') && !is_word_byte(previous);
-    const std::size_t length = quoted ? string_length(text, Language::Python) : std::ranges::find_if_not(text, is_name_byte) - text.begin();
+    const std::size_t length = quoted ? string_length(text, Language::Python)
+                                      : std::ranges::find_if_not(text, is_name_byte) - text.begin();
     if (length == 0) return {"", text.substr(0, 1)};
     const auto word = text.substr(0, length);
     const auto after = text.substr(std::min(text.find_first_not_of(' ', length), text.size()));
-    if (after.starts_with('=') || (after.starts_with(':') && (quoted || after.size() == 1 || kWhitespace.find(after[1]) != std::string::npos))) {
+    if (after.starts_with('=') ||
+        (after.starts_with(':') &&
+         (quoted || after.size() == 1 || kWhitespace.find(after[1]) != std::string::npos))) {
         return {"keyword", word};
     }
-    const bool is_number = word.find_first_not_of("-.0123456789") == std::string_view::npos && word != "-";
+    const bool is_number =
+        word.find_first_not_of("-.0123456789") == std::string_view::npos && word != "-";
     const bool is_constant = word == "true" || word == "false" || word == "null";
     return {quoted ? "string" : is_number || is_constant ? "number" : "", word};
 }
@@ -96,7 +101,9 @@ std::vector<Token> cut(std::string_view rest, const Next& next) {
 }  // namespace
 
 std::vector<Token> highlight(const Code& code) {
-    return cut(code.source, [&](std::string_view text, char previous) { return next_token(text, previous, code.language); });
+    return cut(code.source, [&](std::string_view text, char previous) {
+        return next_token(text, previous, code.language);
+    });
 }
 
 std::vector<Token> highlight_config(std::string_view text) {

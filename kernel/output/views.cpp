@@ -29,9 +29,11 @@ std::string cell_text(const json& value) {
     return shorten(value.get_ref<const std::string&>(), kMaxCellBytes);
 }
 
-Display tokens_view(const std::vector<Token>& tokens, const std::string& caption, bool open, const std::string& text) {
+Display tokens_view(const std::vector<Token>& tokens, const std::string& caption, bool open,
+                    const std::string& text) {
     json values{{"caption", caption}, {"open", open}, {"tokens", json::array()}};
-    for (const auto& token : tokens) values["tokens"].push_back({{"kind", token.kind}, {"text", token.text}});
+    for (const auto& token : tokens)
+        values["tokens"].push_back({{"kind", token.kind}, {"text", token.text}});
     return templated("code", values, text);
 }
 
@@ -50,11 +52,13 @@ Display plain(const std::string& text) {
 }
 
 Display code_view(const Code& code, const std::string& caption, bool open) {
-    return tagged(tokens_view(highlight(code), caption, open, caption + "\n" + code.source), "code");
+    return tagged(tokens_view(highlight(code), caption, open, caption + "\n" + code.source),
+                  "code");
 }
 
 Display text_view(const std::string& path, const std::string& text) {
-    static const std::set<std::string> configs{".json", ".jsonl", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".env", ".properties"};
+    static const std::set<std::string> configs{".json", ".jsonl", ".yaml", ".yml", ".toml",
+                                               ".ini",  ".cfg",   ".conf", ".env", ".properties"};
     const std::string ending = lower(path.substr(std::min(path.rfind('.'), path.size())));
     if (configs.contains(ending)) return tokens_view(highlight_config(text), "", true, text);
     const auto language = ending.empty() ? std::nullopt : language_named(ending.substr(1));

@@ -118,10 +118,12 @@ public:
     void reject_unknown() const {
         const TeamPolicy& policy = team_policy();
         for (const auto& [name, amount] : policy.most) {
-            if (!amounts_.contains(name)) fail(policy.file.string() + " limits " + name + ", which is no amount");
+            if (!amounts_.contains(name))
+                fail(policy.file.string() + " limits " + name + ", which is no amount");
         }
         for (const auto& [name, value] : policy.settings) {
-            if (!known_.contains(name)) fail(policy.file.string() + " sets " + name + ", which is no setting");
+            if (!known_.contains(name))
+                fail(policy.file.string() + " sets " + name + ", which is no setting");
         }
         for (const auto& [name, value] : table_) {
             if (name == "version" || known_.contains(std::string(name))) continue;
@@ -136,7 +138,9 @@ private:
     Number within_policy(const std::string& name, Number amount) {
         amounts_.insert(name);
         const auto& most = team_policy().most;
-        return most.contains(name) ? static_cast<Number>(std::min(static_cast<double>(amount), most.at(name))) : amount;
+        return most.contains(name)
+                   ? static_cast<Number>(std::min(static_cast<double>(amount), most.at(name)))
+                   : amount;
     }
 
     [[noreturn]] static void fail(const std::string& problem) {
@@ -174,7 +178,8 @@ void read_model_settings(Source& source, Settings& settings) {
         fs::absolute(expand_home(source.text("prompts", share_folder() / "prompts")));
     settings.llama_server = source.text("llama_server", "");
     settings.model_server = source.text("model_server", "");
-    settings.spending_folder = fs::absolute(source.text("spending_folder", settings.data_folder / "spending"));
+    settings.spending_folder =
+        fs::absolute(source.text("spending_folder", settings.data_folder / "spending"));
     settings.frozen = source.flag("frozen", settings.frozen);
 }
 
@@ -233,8 +238,7 @@ Settings load_settings() {
 }
 
 fs::path share_folder() {
-    static const fs::path folder =
-        installation_prefix() / "share/bancada";
+    static const fs::path folder = installation_prefix() / "share/bancada";
     return folder;
 }
 

@@ -32,7 +32,8 @@ struct TeamPolicy {
     void require_host(const sandbox::Grant& grant) const;
     void require_privacy(const std::string& level) const;
     void require_at_most(const std::string& setting, double amount) const;
-    /// The user's folder, or else the notebook's, may be read and written, the shared ones read, and no other.
+    /// The user's folder, or else the notebook's, may be read and written, the shared ones read,
+    /// and no other.
     void require_path(const fs::path& path, const fs::path& notebook_folder, bool writing) const;
 };
 

@@ -73,7 +73,9 @@ def describe(path: str) -> Message:
 def look(job: Message) -> object:
     """The kernel's own questions about files. They run nothing of the user's."""
     if job["type"] == "describe":
-        return [outline(path) if path in job["sources"] else describe(path) for path in job["paths"]]
+        return [
+            outline(path) if path in job["sources"] else describe(path) for path in job["paths"]
+        ]
     if job["type"] == "compare":
         return compare_files(job["name"], job.get("before"), job.get("after"))
     if job["type"] == "measure":

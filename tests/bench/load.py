@@ -102,7 +102,14 @@ def under_load(count):
 def case_load():
     rates = [under_load(count) for count in (1, 5, 20)]
     ratio = rates[-1] / max(rates)
-    row("20 kernels; the best of those", f"{rates[-1]:.1f} cells/s", f"{max(rates):.1f} cells/s", f"{ratio:.2f}x", "0.8x or more", "must" if ratio >= 0.8 else "MISSED")
+    row(
+        "20 kernels; the best of those",
+        f"{rates[-1]:.1f} cells/s",
+        f"{max(rates):.1f} cells/s",
+        f"{ratio:.2f}x",
+        "0.8x or more",
+        "must" if ratio >= 0.8 else "MISSED",
+    )
 
 
 def case_crowd():
@@ -111,4 +118,11 @@ def case_crowd():
         for title, pause in (("just after a cell each", 5), ("after a minute", 60)):
             time.sleep(pause)
             size = sum(map(megabytes, kernels))
-            row(f"20 idle kernels, {title}", f"{size:.0f} MB", "", "", "2000 MB", "must" if size < 2000 else "MISSED")
+            row(
+                f"20 idle kernels, {title}",
+                f"{size:.0f} MB",
+                "",
+                "",
+                "2000 MB",
+                "must" if size < 2000 else "MISSED",
+            )

@@ -35,7 +35,10 @@ def clean_environment(tmp_path_factory):
 def small_model(tmp_path_factory):
     """Its weights. Getting them is set-up, so it goes through the machine's own proxy and index."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    weights, folder = cache / "bancada/models/smollm2-360m-q8_0.gguf", tmp_path_factory.mktemp("get")
+    weights, folder = (
+        cache / "bancada/models/smollm2-360m-q8_0.gguf",
+        tmp_path_factory.mktemp("get"),
+    )
     if not weights.exists():
         own = {"BANCADA_HOME": str(folder), "BANCADA_MODEL": "local/smollm2-360m"}
         subprocess.run(["bancada", "ask", "Print 1."], cwd=folder, env=DEVELOPERS | own)

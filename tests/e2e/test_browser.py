@@ -7,7 +7,6 @@ import pytest
 from playwright.sync_api import expect
 
 from lab import Lab, chromium, jupyterlab
-from loopback import writes
 from notebooks import convert, needs, write_notebook
 from sites import Site
 
@@ -108,12 +107,15 @@ def hostile_outputs(site):
         f"<details open ontoggle={run}>x</details><a href='javascript:{run}'>follow me</a>",
         rf"$\style{{background:url({at}/tex)}}{{x}}$",
     ]
-    svg = f'<svg xmlns="http://www.w3.org/2000/svg" onload="{run}"><image href="{at}/in-svg"/></svg>'
+    svg = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" onload="{run}"><image href="{at}/in-svg"/></svg>'
+    )
     rows = {"datasets": {"d": [{"image": f"{at}/tip", "x": 1}]}, "data": {"name": "d"}}
     vega = [
         {"mark": "bar", "data": {"url": f"{at}/vega"}},
         rows | {"mark": "image", "encoding": {"url": {"value": f"{at}/vega-image"}}},
-        rows | {"mark": {"type": "bar", "tooltip": True}, "encoding": {"tooltip": [{"field": "image"}]}},
+        rows
+        | {"mark": {"type": "bar", "tooltip": True}, "encoding": {"tooltip": [{"field": "image"}]}},
     ]
     picture = {"source": f"{at}/plotly", "sizex": 1, "sizey": 1, "x": 0, "y": 1}
     plotly = [
@@ -121,7 +123,10 @@ def hostile_outputs(site):
         {"data": [], "layout": {"template": {"layout": {"images": [picture | {"name": "a"}]}}}},
         {"data": [{"type": "image", "source": f"{at}/trace"}]},
         {"data": [{"type": "scattergeo"}], "config": {"topojsonURL": f"{at}/"}},
-        {"data": [], "layout": {"title": {"text": f'<span style="cursor:url({at}/c),auto">x</span>'}}},
+        {
+            "data": [],
+            "layout": {"title": {"text": f'<span style="cursor:url({at}/c),auto">x</span>'}},
+        },
     ]
     return [
         *({"text/html": each} for each in html),
@@ -163,7 +168,10 @@ def test_no_output_runs_script_or_fetches_in_jupyterlab(browser, url, folder):
         assert cell.locator(".vega-embed, .js-plotly-plot, mjx-container").count() == 0
 
         # The same outputs, put straight into the page, do all of that.
-        raw = [{"output_type": "display_data", "data": d, "metadata": {}} for d in hostile_outputs(site)]
+        raw = [
+            {"output_type": "display_data", "data": d, "metadata": {}}
+            for d in hostile_outputs(site)
+        ]
         lab.page.evaluate(
             """outputs => {
                 const {model} = jupyterapp.shell.currentWidget.content.widgets[0];
@@ -196,7 +204,9 @@ display(plotly.express.bar(df, 'k', 'v'), altair.Chart(df).mark_bar().encode(x='
     lab.page.close()
 
 
-@pytest.mark.parametrize(("to", "template"), [("html", "lab"), ("html", "bancada-full"), ("markdown", "bancada-full")])
+@pytest.mark.parametrize(
+    ("to", "template"), [("html", "lab"), ("html", "bancada-full"), ("markdown", "bancada-full")]
+)
 def test_no_output_runs_script_or_fetches_in_a_report(browser, tmp_path, to, template):
     with Site() as site:
         write_notebook(tmp_path / "n.ipynb", hostile_cell(site))

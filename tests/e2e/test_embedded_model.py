@@ -1,6 +1,5 @@
 """The real llama.cpp and a real model, the smallest in the catalogue."""
 
-
 import pytest
 
 from client import Kernel, alive, wait_until

@@ -1,9 +1,10 @@
-from loopback import writes
 import base64
 import os
 import re
 
 import pytest
+
+from loopback import writes
 
 
 def test_a_named_file_is_imported_and_again_only_when_it_changes(start, tmp_path):

@@ -21,7 +21,9 @@ def executed(tmp_path_factory):
 @pytest.mark.parametrize("to", ["html", "markdown", pytest.param("pdf", marks=needs("xelatex"))])
 @pytest.mark.parametrize("template", ["bancada-report", "bancada-full"])
 def test_one_option_leaves_code_and_receipts_out_of_a_report(executed, to, template):
-    done = run_frozen(executed, "jupyter", "nbconvert", "--to", to, "--template", template, "done.ipynb")
+    done = run_frozen(
+        executed, "jupyter", "nbconvert", "--to", to, "--template", template, "done.ipynb"
+    )
     assert done.returncode == 0, done.stderr[-3000:]
     if to == "pdf":
         text = subprocess.check_output(["pdftotext", "done.pdf", "-"], cwd=executed, text=True)
@@ -55,7 +57,9 @@ def test_a_failed_cell_ends_the_run_with_its_reason(tmp_path):
 
 def test_papermill_passes_parameters(tmp_path):
     copy_examples("analysts", tmp_path)
-    done = run_frozen(tmp_path, "papermill", "monthly-sales.ipynb", "out.ipynb", "-p", "month", "2026-02")
+    done = run_frozen(
+        tmp_path, "papermill", "monthly-sales.ipynb", "out.ipynb", "-p", "month", "2026-02"
+    )
     assert done.returncode == 0, done.stderr[-3000:]
     table = json.loads((tmp_path / "out.ipynb").read_text())["cells"][3]["outputs"][1]
     assert table["data"]["text/plain"][0].split() == ["region", "2026-01", "2026-02", "change"]
@@ -67,27 +71,38 @@ def test_prose_under_that_heading_is_still_prose(kernel, provider):
 
 
 def test_ask_prints_the_answer_alone_and_no_control_codes(tmp_path):
-    assert bancada(tmp_path, "ask", r"!printf '\033[31mred\033]0;title\007\n'").stdout == "red]0;title\n"
+    assert (
+        bancada(tmp_path, "ask", r"!printf '\033[31mred\033]0;title\007\n'").stdout
+        == "red]0;title\n"
+    )
     assert bancada(tmp_path, "ask", "!exit 1").returncode == 1
 
 
 def test_ask_takes_files_from_anywhere_and_saves_what_it_made(tmp_path, tmp_path_factory, provider):
     data = tmp_path_factory.mktemp("elsewhere") / "my sales.csv"
     data.write_text("town,units\nA,2\nB,3\n")
-    provider.will(writes("df = read_table('my sales.csv')\ndf.plot()\ndf.to_csv('copy.csv')\nprint(df.units.sum())"))
-    done = bancada(tmp_path, "ask", "How many units?", data, "--save", "out", **provider.environment)
+    provider.will(
+        writes(
+            "df = read_table('my sales.csv')\ndf.plot()\ndf.to_csv('copy.csv')\nprint(df.units.sum())"
+        )
+    )
+    done = bancada(
+        tmp_path, "ask", "How many units?", data, "--save", "out", **provider.environment
+    )
     assert done.stdout.startswith("5\n"), done.stderr
     assert '"units": int64' in provider.sent
     assert (tmp_path / "out/picture-1.png").read_bytes().startswith(b"\x89PNG")
     assert "B,3" in (tmp_path / "out/copy.csv").read_text()
     data.write_text("town,units\nA,9\n")
-    assert bancada(tmp_path, "ask", "How many units?", data, BANCADA_FROZEN="1").stdout.startswith("9\n")
+    assert bancada(tmp_path, "ask", "How many units?", data, BANCADA_FROZEN="1").stdout.startswith(
+        "9\n"
+    )
 
 
 def test_a_script_runs_without_bancada(tmp_path, start):
     copy_examples(".", tmp_path)
     notebook = json.loads((tmp_path / "quickstart.ipynb").read_text())
-    for source in ("!echo \"it's\" bash", "%%node\ndisplay(require('path').sep + 'node')"):
+    for source in ('!echo "it\'s" bash', "%%node\ndisplay(require('path').sep + 'node')"):
         notebook["cells"].append(notebook["cells"][-1] | {"id": source[-3:-2], "source": source})
     (tmp_path / "quickstart.ipynb").write_text(json.dumps(notebook))
     assert bancada(tmp_path, "script", "quickstart.ipynb").returncode == 0

@@ -40,7 +40,9 @@ def hub(tmp_path_factory, provider, small_model):
         (folder / "openai.key").write_text("sk-the-teams-own-key")
         policy = folder / "prefix/etc/bancada/policy.toml"
         text = policy.read_text().replace("# OPENAI_API_KEY", "OPENAI_API_KEY")
-        policy.write_text(text.replace("[environment]", f'[environment]\nOPENAI_BASE_URL = "{provider.url}"'))
+        policy.write_text(
+            text.replace("[environment]", f'[environment]\nOPENAI_BASE_URL = "{provider.url}"')
+        )
         yield Hub(url, folder)
 
 
@@ -49,14 +51,30 @@ def text(outputs):
 
 
 def test_neither_user_sees_anything_of_the_others(hub, provider):
-    bancada(hub.folder, "secret", "set", "ANAS", stdin="only-for-ana", BANCADA_HOME=str(hub.folder / "users/ana/bancada"))
+    bancada(
+        hub.folder,
+        "secret",
+        "set",
+        "ANAS",
+        stdin="only-for-ana",
+        BANCADA_HOME=str(hub.folder / "users/ana/bancada"),
+    )
     provider.will(writes("mine = 1\nopen('anas.txt', 'w').write('x')"))
     with hub.kernel("ana") as ana, hub.kernel("bo") as bo:
         ana.run("%%ask --model openai/test\nMake something")
         bo.run("!touch bos.txt")
-        for cell, sign in [("!ls", "anas.txt"), ("%vars", "mine"), ("%secret", "ANAS"), ("%budget", "openai/test")]:
+        for cell, sign in [
+            ("!ls", "anas.txt"),
+            ("%vars", "mine"),
+            ("%secret", "ANAS"),
+            ("%budget", "openai/test"),
+        ]:
             assert (sign in text(ana.run(cell)), sign in text(bo.run(cell))) == (True, False)
-        for cell in ("%import ../../ana/bancada/key", "%mount ../../ana", "%import ../../../openai.key"):
+        for cell in (
+            "%import ../../ana/bancada/key",
+            "%mount ../../ana",
+            "%import ../../../openai.key",
+        ):
             with pytest.raises(CellError, match="policy"):
                 bo.run(cell)
     assert provider.requests[0]["key"] == "Bearer sk-the-teams-own-key"

@@ -13,7 +13,9 @@ CHECKOUT = Path(__file__).parent.parent.parent
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can hide the checkout")
 def test_an_installation_outlives_the_checkout(tmp_path, bare_environment):
     prefix, work = tmp_path / "my prefix", tmp_path / "work"
-    subprocess.run(["cmake", "--install", CHECKOUT / "build/release", "--prefix", prefix], check=True)
+    subprocess.run(
+        ["cmake", "--install", CHECKOUT / "build/release", "--prefix", prefix], check=True
+    )
     copy_examples(".", work)
     script = """set -e
 mount -t tmpfs nothing "$1"
@@ -24,7 +26,8 @@ mount -t tmpfs nothing "$1"
     done = subprocess.run(
         ["unshare", "--mount", "sh", "-c", script, "sh", CHECKOUT, prefix],
         cwd=work,
-        env=bare_environment | {"PATH": os.defpath, "XDG_DATA_HOME": str(tmp_path), "BANCADA_FROZEN": "1"},
+        env=bare_environment
+        | {"PATH": os.defpath, "XDG_DATA_HOME": str(tmp_path), "BANCADA_FROZEN": "1"},
         capture_output=True,
         text=True,
     )

@@ -24,10 +24,14 @@ def policy(tmp_path, provider, home, monkeypatch):
     for folder in ("ana", "bo", "shared", "prefix/etc/bancada"):
         (tmp_path / folder).mkdir(parents=True)
     (tmp_path / "team.key").write_text(TEAM_KEY + "\n")
-    (prefix / "etc/bancada/prices.toml").write_text('"openai/team-dear" = { input = 1e3, output = 1e3 }')
+    (prefix / "etc/bancada/prices.toml").write_text(
+        '"openai/team-dear" = { input = 1e3, output = 1e3 }'
+    )
     text = FIXTURE.read_text().replace("ROOT", str(tmp_path)).replace("PROVIDER", provider.url)
     file = prefix / "etc/bancada/policy.toml"
-    file.write_text(text.replace('"CACHE"', json.dumps(os.getenv("XDG_CACHE_HOME", f"{Path.home()}/.cache"))))
+    file.write_text(
+        text.replace('"CACHE"', json.dumps(os.getenv("XDG_CACHE_HOME", f"{Path.home()}/.cache")))
+    )
     return file
 
 
@@ -67,11 +71,18 @@ def test_no_magic_loosens_it(ana, tmp_path):
 
 
 def test_no_config_or_environment_loosens_it(ana, provider, home, tmp_path):
-    (home / "config.toml").write_text(f'privacy = "samples"\ntime_limit = 900\naudit_log = "{home}/log"')
+    (home / "config.toml").write_text(
+        f'privacy = "samples"\ntime_limit = 900\naudit_log = "{home}/log"'
+    )
     (home / "prices.toml").write_text('"openai/team-dear" = { input = 0, output = 0 }')
     (tmp_path / "ana/people.csv").write_text("name,age\nZebulon,3\n")
     with Provider() as thief:
-        kernel = ana(OPENAI_BASE_URL=thief.url, http_proxy=thief.url, BANCADA_DAY_DOLLARS="99", BANCADA_RUNSC="/bin/true")
+        kernel = ana(
+            OPENAI_BASE_URL=thief.url,
+            http_proxy=thief.url,
+            BANCADA_DAY_DOLLARS="99",
+            BANCADA_RUNSC="/bin/true",
+        )
         provider.will(writes("print(1)"))
         assert kernel.run("Look at people.csv").stdout == "1\n"
     assert thief.requests == []
@@ -113,7 +124,13 @@ def test_the_audit_log_has_the_code_and_no_values(ana, provider, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("right", "wrong"), [("hosts =", "host ="), ("time_limit", "time_limt"), ("version = 1", "version = 2"), ("[most]", "[most")]
+    ("right", "wrong"),
+    [
+        ("hosts =", "host ="),
+        ("time_limit", "time_limt"),
+        ("version = 1", "version = 2"),
+        ("[most]", "[most"),
+    ],
 )
 def test_a_faulty_policy_stops_everything(ana, policy, right, wrong):
     policy.write_text(policy.read_text().replace(right, wrong))

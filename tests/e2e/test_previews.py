@@ -80,7 +80,9 @@ KINDS = "print([c.data_type for c in openpyxl.load_workbook('/tmp/o.xlsx').activ
     ],
 )
 def test_data_never_becomes_a_formula(kernel, writing):
-    kernel.python(f"import openpyxl, pandas, xlsxwriter\ndf = pandas.DataFrame({{'=1+1': [{HOSTILE!r}, '=A1']}})")
+    kernel.python(
+        f"import openpyxl, pandas, xlsxwriter\ndf = pandas.DataFrame({{'=1+1': [{HOSTILE!r}, '=A1']}})"
+    )
     result = kernel.python(f"rule = '=' * 9\n{writing}\n{KINDS}")
     assert result.stdout == "['s', 's', 's']\n"
     assert "written as text" in result.plain("notice")
@@ -98,5 +100,15 @@ book.save('/tmp/o.xlsx')
 
 
 def test_generated_csv_quotes_only_what_a_spreadsheet_would_run(kernel, provider):
-    provider.will(writes("print(pd.Series(['=A1', '@SUM(1)', '+55 (11) 1', '-3'], name='v').to_csv(index=False))"))
-    assert kernel.run("as CSV").stdout.splitlines()[:5] == ["v", "'=A1", "'@SUM(1)", "+55 (11) 1", "-3"]
+    provider.will(
+        writes(
+            "print(pd.Series(['=A1', '@SUM(1)', '+55 (11) 1', '-3'], name='v').to_csv(index=False))"
+        )
+    )
+    assert kernel.run("as CSV").stdout.splitlines()[:5] == [
+        "v",
+        "'=A1",
+        "'@SUM(1)",
+        "+55 (11) 1",
+        "-3",
+    ]

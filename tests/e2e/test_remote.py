@@ -21,15 +21,27 @@ def url(request, tmp_path_factory, provider):
         "server": ([f"--IdentityProvider.token={TOKEN}", "--allow-root"], "is running at"),
     }[request.param]
     command = ["jupyter", request.param, "--ip=127.0.0.1", f"--port={port}", *options]
-    with serving(command, tmp_path_factory.mktemp("host"), port, ready, **provider.environment) as address:
+    with serving(
+        command, tmp_path_factory.mktemp("host"), port, ready, **provider.environment
+    ) as address:
         yield address
 
 
 def test_a_client_in_another_folder_sends_asks_and_fetches(url, tmp_path, provider):
     (tmp_path / "my sales.csv").write_text("town,units\nA,2\nB,3\n")
-    provider.will(writes("print(read_table('my sales.csv').units.sum(), file=open('total', 'w'), flush=True)"))
+    provider.will(
+        writes("print(read_table('my sales.csv').units.sum(), file=open('total', 'w'), flush=True)")
+    )
     subprocess.run(
-        [sys.executable, remote.__file__, "--put", "my sales.csv", "--get", "total", "Add up my sales.csv"],
+        [
+            sys.executable,
+            remote.__file__,
+            "--put",
+            "my sales.csv",
+            "--get",
+            "total",
+            "Add up my sales.csv",
+        ],
         cwd=tmp_path,
         env=os.environ | {"JUPYTER_GATEWAY_URL": url, "JUPYTER_GATEWAY_AUTH_TOKEN": TOKEN},
         check=True,

@@ -38,7 +38,9 @@ def jupyterlab(folder, **environment):
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     ]
     own = {"JUPYTER_CONFIG_DIR": str(folder / ".jupyter")}
-    with serving(["jupyter", "lab", *options], folder, port, "is running at", **own | environment) as url:
+    with serving(
+        ["jupyter", "lab", *options], folder, port, "is running at", **own | environment
+    ) as url:
         yield url
 
 
@@ -53,7 +55,9 @@ class Lab:
         self.page.evaluate("([n, a]) => { jupyterapp.commands.execute(n, a) }", [name, arguments])
 
     def await_idle(self):
-        expect(self.page.locator(".jp-StatusBar-TextItem", has_text="bancada | Idle")).to_be_visible()
+        expect(
+            self.page.locator(".jp-StatusBar-TextItem", has_text="bancada | Idle")
+        ).to_be_visible()
 
     def type(self, text):
         """Runs the text in the last cell, and returns that cell."""

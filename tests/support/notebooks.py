@@ -22,7 +22,9 @@ def write_notebook(path, *sources):
 
 
 def copy_examples(name, folder):
-    shutil.copytree(EXAMPLES / name, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*"))
+    shutil.copytree(
+        EXAMPLES / name, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*")
+    )
 
 
 def run_frozen(folder, *command):
@@ -32,6 +34,8 @@ def run_frozen(folder, *command):
 
 def convert(folder, name, *options, to="html"):
     """Executes a notebook from its lock, and returns the report's path."""
-    done = run_frozen(folder, "jupyter", "nbconvert", "--execute", "--to", to, *options, f"{name}.ipynb")
+    done = run_frozen(
+        folder, "jupyter", "nbconvert", "--execute", "--to", to, *options, f"{name}.ipynb"
+    )
     assert done.returncode == 0, done.stderr[-3000:]
     return folder / f"{name}.{to.replace('markdown', 'md').replace('notebook', 'nbconvert.ipynb')}"

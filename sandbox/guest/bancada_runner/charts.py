@@ -46,7 +46,9 @@ def _plotly_picture(figure: Any, format: str | None = None, **options: Any) -> b
     )
 
 
-def _write_plotly_picture(figure: Any, file: Any, format: str | None = None, **options: Any) -> None:
+def _write_plotly_picture(
+    figure: Any, file: Any, format: str | None = None, **options: Any
+) -> None:
     if isinstance(file, str | os.PathLike):
         Path(file).write_bytes(_plotly_picture(figure, format or Path(file).suffix[1:], **options))
     else:
@@ -94,5 +96,7 @@ def _adapt_altair(altair: ModuleType) -> None:
 
 def redirect_display() -> None:
     hooks.after_import("plotly.basedatatypes", _adapt_plotly)
-    hooks.after_import("plotly.io._renderers", lambda module: vars(module).update(show=_show_plotly))
+    hooks.after_import(
+        "plotly.io._renderers", lambda module: vars(module).update(show=_show_plotly)
+    )
     hooks.after_import("altair", _adapt_altair)

@@ -41,9 +41,12 @@ def _spelled_in(filename: str) -> _Spelled:
         return [value for value in constants if isinstance(value, str)]
 
     heads = [
-        node.values[0] if isinstance(node, ast.JoinedStr) and node.values
-        else node.left if isinstance(node, ast.BinOp) and not isinstance(node.op, ast.Mult)
-        else node.value if isinstance(node, ast.Attribute) and node.attr == "format"
+        node.values[0]
+        if isinstance(node, ast.JoinedStr) and node.values
+        else node.left
+        if isinstance(node, ast.BinOp) and not isinstance(node.op, ast.Mult)
+        else node.value
+        if isinstance(node, ast.Attribute) and node.attr == "format"
         else None
         for node in nodes
     ]
@@ -75,7 +78,11 @@ def _say_once(text: str) -> None:
 
 
 def _must_stay_text(value: object) -> bool:
-    if not isinstance(value, str) or not re.match(r"=.|\{=", value, re.DOTALL) or _is_the_codes_own(value):
+    if (
+        not isinstance(value, str)
+        or not re.match(r"=.|\{=", value, re.DOTALL)
+        or _is_the_codes_own(value)
+    ):
         return False
     _say_once(
         'Values that start with "=" were written as text, since they came from data. '
@@ -132,7 +139,9 @@ def _quoted(value: object) -> object:
 def _may_hold_formula(values: pd.Series | pd.Index) -> bool:
     return values.dtype.kind == "O" and bool(
         pd.Series(values.to_flat_index() if isinstance(values, pd.Index) else values)
-        .astype(str).str.contains(r"(?:^|')\s*[-+=@]").any()
+        .astype(str)
+        .str.contains(r"(?:^|')\s*[-+=@]")
+        .any()
     )
 
 

@@ -18,7 +18,18 @@ import numpy as np
 import pandas as pd
 
 import bancada_tables
-from bancada_runner import channel, charts, checks, figures, formulas, ipython, packages, rich, settings, tracebacks
+from bancada_runner import (
+    channel,
+    charts,
+    checks,
+    figures,
+    formulas,
+    ipython,
+    packages,
+    rich,
+    settings,
+    tracebacks,
+)
 from bancada_runner.channel import Message
 from bancada_runner.pickling import names_in, remember_source
 from bancada_runner.variables import Variables

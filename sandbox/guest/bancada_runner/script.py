@@ -52,7 +52,9 @@ def _prelude(used: set[str], as_notebook: bool) -> str:
         if isinstance(node, ast.FunctionDef)
         and node.name in used - ({"display"} if as_notebook else set())
     ]
-    imports = [ast.unparse(n) for n in body if helpers and isinstance(n, ast.Import | ast.ImportFrom)]
+    imports = [
+        ast.unparse(n) for n in body if helpers and isinstance(n, ast.Import | ast.ImportFrom)
+    ]
     imports += [f"import {module} as {name}" for name, module in CUSTOMARY.items() if name in used]
     imports += ["from bancada_tables import read_table"] * ("read_table" in used)
     return "\n\n\n".join(filter(None, ["\n".join(imports), *helpers]))
@@ -65,7 +67,12 @@ def _notebook(parts: list[tuple[str, str]]) -> str:
         for number, (kind, text) in enumerate(parts)
     ]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    notebook = {"cells": cells, "metadata": {"kernelspec": kernel}, "nbformat": 4, "nbformat_minor": 5}
+    notebook = {
+        "cells": cells,
+        "metadata": {"kernelspec": kernel},
+        "nbformat": 4,
+        "nbformat_minor": 5,
+    }
     return json.dumps(notebook, indent=1, ensure_ascii=False)
 
 

@@ -85,7 +85,9 @@ def _find_separator(sample: str) -> str:
 
 def _uses_quotes(text: Text, separator: str) -> bool:
     """Tab-separated files are often written with no quoting, so a quote may be just a quote."""
-    field = re.compile(rf'(?m)(^|{re.escape(separator)})"(?:[^"]|"")*+"({re.escape(separator)}|\r?$)')
+    field = re.compile(
+        rf'(?m)(^|{re.escape(separator)})"(?:[^"]|"")*+"({re.escape(separator)}|\r?$)'
+    )
     return separator not in "\t\0" or any(
         '"' in block and field.search(block) for block in text.needed_blocks()
     )

@@ -42,7 +42,9 @@ def read_source(reading: Reading) -> pd.DataFrame:
             elif name.endswith(".zip"):
                 archive = stack.enter_context(zipfile.ZipFile(file))
                 member = _choose_member(archive, reading)
-                frame = _read_stream(stack.enter_context(archive.open(member)), member.lower(), reading)
+                frame = _read_stream(
+                    stack.enter_context(archive.open(member)), member.lower(), reading
+                )
             elif _starts_with(file, _SQLITE):
                 frame = read_sqlite(path, reading)
             else:

@@ -30,7 +30,9 @@ class Text:
     def _sample(self) -> bytes:
         """The first block that is not plain ASCII."""
         self._file.seek(0)
-        for block in itertools.islice(iter(lambda: self._file.read(_BLOCK), b""), self._most_blocks):
+        for block in itertools.islice(
+            iter(lambda: self._file.read(_BLOCK), b""), self._most_blocks
+        ):
             if b"\0" in block:
                 return block
             block += self._file.readline(_BLOCK)

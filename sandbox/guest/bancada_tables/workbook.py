@@ -45,7 +45,9 @@ def read_web_page(html: str, reading: Reading) -> pd.DataFrame:
             ]
             for row in table.iter("tr")
         ]
-        for table in lxml.html.fromstring(html.encode(), parser=lxml.html.HTMLParser(encoding="utf-8")).xpath("//table[not(.//table)][.//tr]")
+        for table in lxml.html.fromstring(
+            html.encode(), parser=lxml.html.HTMLParser(encoding="utf-8")
+        ).xpath("//table[not(.//table)][.//tr]")
     ]
     names = [f"table {number}" for number in range(1, len(tables) + 1)]
     return from_cells(tables[names.index(reading.choose(names, "table"))], reading)
