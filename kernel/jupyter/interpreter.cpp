@@ -36,6 +36,12 @@ int character_at(const std::string& text, std::size_t byte) {
                             std::ranges::count_if(before, is_utf8_continuation));
 }
 
+/// Jupyter starts a kernel in whatever folder a client names, or else in its own.
+void enter_users_folder() {
+    const fs::path own = team_policy().user_folder;
+    if (!own.empty() && !is_within(fs::current_path(), fs::canonical(own))) fs::current_path(own);
+}
+
 void log(const std::exception& error) {
     std::cerr << "bancada: " << error.what() << '\n';
 }
@@ -59,8 +65,7 @@ void Interpreter::close() {
 cell::Session& Interpreter::session() {
     interrupt_.clear();
     if (closing_) throw Interrupted();
-    // Jupyter starts a kernel in whatever folder a client names.
-    if (!session_) team_policy().require_path(fs::current_path(), fs::current_path(), true);
+    if (!session_) enter_users_folder();
     if (!session_)
         session_ = std::make_unique<cell::Session>(fs::current_path(), load_settings(), interrupt_);
     return *session_;

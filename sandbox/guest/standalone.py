@@ -25,7 +25,8 @@ def run_bash(code: str) -> None:
 def run_node(code: str) -> None:
     shim = (
         "globalThis.display = console.log; "
-        "globalThis.require = process.getBuiltinModule('module').createRequire(process.cwd() + '/');"
+        "globalThis.require = process.getBuiltinModule('module')"
+        ".createRequire(process.cwd() + '/');"
     )
     sys.stdout.flush()
     subprocess.run(["node", "--input-type=module", "--eval", shim + code], check=True)

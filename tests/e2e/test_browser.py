@@ -101,7 +101,8 @@ def hostile_outputs(site):
         f"<style>@import '{at}/import';</style><link rel=stylesheet href={at}/link>",
         f"<p style='background:url({at}/css)'>x<p style='background:\\75rl({at}/escaped)'>x",
         f"<iframe src={at}/frame></iframe><object data={at}/object></object><embed src={at}/embed>",
-        f"<svg onload={run}><image href={at}/svg /></svg><table background={at}/table><td>x</table>",
+        f"<svg onload={run}><image href={at}/svg /></svg>",
+        f"<table background={at}/table><td>x</table>",
         f"<noscript><p title='</noscript><img src=x onerror={run}>'>",
         f"<math><mtext><table><mglyph><style><img src=x onerror={run}>",
         f"<details open ontoggle={run}>x</details><a href='javascript:{run}'>follow me</a>",
@@ -146,7 +147,8 @@ import json, pandas
 for bundle in json.loads({json.dumps(hostile_outputs(site))!r}): display(bundle, raw=True)
 print({text!r})
 display(pandas.DataFrame({{{text!r}: [{text!r}]}}))
-for name in 'a.md', 'a.json', 'a.svg', '<img src=x onerror=window.breached=1>': open(name, 'w').write({text!r})
+for name in 'a.md', 'a.json', 'a.svg', '<img src=x onerror=window.breached=1>':
+    open(name, 'w').write({text!r})
 print('the', 'end')"""
 
 
@@ -199,6 +201,7 @@ def test_plain_charts_are_interactive_in_jupyterlab(browser, url, folder):
 import altair, pandas, plotly.express
 df = pandas.DataFrame({'k': ['a', 'b'], 'v': [1, 2]})
 display(plotly.express.bar(df, 'k', 'v'), altair.Chart(df).mark_bar().encode(x='k', y='v'))""")
+    cell.locator("img.plot-img").hover()  # Plotly's extension shows the picture until then
     expect(cell.locator(".js-plotly-plot .barlayer .point")).to_have_count(2)
     expect(cell.locator(".vega-embed .marks")).to_be_visible()
     lab.page.close()

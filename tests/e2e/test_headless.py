@@ -83,7 +83,8 @@ def test_ask_takes_files_from_anywhere_and_saves_what_it_made(tmp_path, tmp_path
     data.write_text("town,units\nA,2\nB,3\n")
     provider.will(
         writes(
-            "df = read_table('my sales.csv')\ndf.plot()\ndf.to_csv('copy.csv')\nprint(df.units.sum())"
+            "df = read_table('my sales.csv')\ndf.plot()\n"
+ "df.to_csv('copy.csv')\nprint(df.units.sum())"
         )
     )
     done = bancada(

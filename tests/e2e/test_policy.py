@@ -93,7 +93,7 @@ def test_no_config_or_environment_loosens_it(ana, provider, home, tmp_path):
     assert not (home / "log").exists()
     assert "team-small" in ana(BANCADA_HOME=str(tmp_path / "fresh")).run("%budget").said
     assert "does not allow" in ana(BANCADA_ALLOW="example.net").run("!true").error
-    assert "only in" in ana("bo").run("%files").error
+    assert "people.csv" in ana("bo").run("%files").said  # it works in ana's folder instead
 
 
 def test_no_cell_reads_the_teams_key(ana, provider):

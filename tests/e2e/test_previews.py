@@ -75,13 +75,16 @@ KINDS = "print([c.data_type for c in openpyxl.load_workbook('/tmp/o.xlsx').activ
     [
         "df.to_excel('/tmp/o.xlsx', index=False, engine='openpyxl')",
         "df.to_excel('/tmp/o.xlsx', index=False, engine='xlsxwriter')",
-        "book = openpyxl.Workbook()\nfor v in [*df, *df.iloc[:, 0]]: book.active.append([v])\nbook.save('/tmp/o.xlsx')",
-        "book = xlsxwriter.Workbook('/tmp/o.xlsx')\nbook.add_worksheet().write_column(0, 0, [*df, *df.iloc[:, 0]])\nbook.close()",
+        "book = openpyxl.Workbook()\n"
+        "for v in [*df, *df.iloc[:, 0]]: book.active.append([v])\nbook.save('/tmp/o.xlsx')",
+        "book = xlsxwriter.Workbook('/tmp/o.xlsx')\n"
+        "book.add_worksheet().write_column(0, 0, [*df, *df.iloc[:, 0]])\nbook.close()",
     ],
 )
 def test_data_never_becomes_a_formula(kernel, writing):
     kernel.python(
-        f"import openpyxl, pandas, xlsxwriter\ndf = pandas.DataFrame({{'=1+1': [{HOSTILE!r}, '=A1']}})"
+        "import openpyxl, pandas, xlsxwriter\n"
+        f"df = pandas.DataFrame({{'=1+1': [{HOSTILE!r}, '=A1']}})"
     )
     result = kernel.python(f"rule = '=' * 9\n{writing}\n{KINDS}")
     assert result.stdout == "['s', 's', 's']\n"

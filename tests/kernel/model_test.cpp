@@ -110,7 +110,7 @@ TEST(Tab, KernelsThatAskAtOnceCannotPassTheDaysCap) {
     }
     for (auto& kernel : kernels) kernel.join();
     EXPECT_THAT(dollars_in(ledger.charges(Ledger::today())),
-                AllOf(testing::Gt(0.49), testing::Le(0.5 + 1e-9)));
+                testing::AllOf(testing::Gt(0.49), testing::Le(0.5 + 1e-9)));
 }
 
 TEST(StoredFormats, ALedgerAndPricesOfVersionOneOpen) {

@@ -48,7 +48,7 @@ class Lab:
     def __init__(self, browser, url, path=""):
         self.page = browser.new_page(viewport={"width": 1000, "height": 1400})
         self.page.set_default_timeout(60_000)
-        self.page.goto(f"{url}/lab/tree/{path}?reset&token=test")
+        self.page.goto(f"{url}/lab{path and '/tree/'}{path}?reset&token=test")
         self.cells = self.page.locator(".jp-NotebookPanel:visible .jp-CodeCell")
 
     def command(self, name, **arguments):

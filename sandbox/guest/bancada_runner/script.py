@@ -61,7 +61,7 @@ def _prelude(used: set[str], as_notebook: bool) -> str:
 
 
 def _notebook(parts: list[tuple[str, str]]) -> str:
-    cells = [
+    cells: list[Message] = [
         {"cell_type": kind, "id": f"cell-{number}", "metadata": {}, "source": text}
         | ({"execution_count": None, "outputs": []} if kind == "code" else {})
         for number, (kind, text) in enumerate(parts)

@@ -17,7 +17,7 @@ from bancada_runner.pickling import Namespace, Pickled
 from bancada_runner.summary import summarise
 
 _SETTINGS = "(settings)"
-# Up to this size, a pickle is made once more to tell a variable that was read from one that changed.
+# Up to this size, a pickle is made again, to tell a variable that was read from one that changed.
 _SMALL_PICKLE = 200_000
 # These hand out the whole namespace, where a variable that is not loaded would show as a blank.
 _SEE_EVERYTHING = {"globals", "locals", "vars", "dir", "__dict__", "f_globals"}

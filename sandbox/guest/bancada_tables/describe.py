@@ -109,9 +109,9 @@ def _describe_file(path: Path) -> dict[str, Any]:
     if path.suffix.lower() == ".txt" and frame.shape[1] < 2:
         return {}  # prose, whose first line is no column name
     sampled = sampled and len(frame) == _FIRST_ROWS
-    preview = table_of(frame, max_rows=10)
+    preview = table_of(frame, max_rows=10, numbered=False)
     if sampled:
-        preview = table_of(frame.head(10)) | {"footer": "the first 10 rows"}
+        preview = table_of(frame.head(10), numbered=False) | {"footer": "the first 10 rows"}
     kind = f"table of {'over ' * sampled}{len(frame)} rows"
     summary = {"preview": preview, **describe_columns(frame, count_missing=not sampled)}
     looks_sure = _add_texts(summary, frame)

@@ -51,7 +51,9 @@ def _label(name: object) -> str:
     return "" if name is None else str(name)
 
 
-def table_of(value: pd.DataFrame | pd.Series, max_rows: int | None = None) -> dict[str, Any]:
+def table_of(
+    value: pd.DataFrame | pd.Series, max_rows: int | None = None, numbered: bool = True
+) -> dict[str, Any]:
     """Honours pandas' display options, up to a bound."""
     frame = (
         value.to_frame("" if value.name is None else value.name)
@@ -72,7 +74,9 @@ def table_of(value: pd.DataFrame | pd.Series, max_rows: int | None = None) -> di
 
     columns: list[dict[str, Any]] = []
     cells: list[list[str]] = []
-    for level, name in enumerate(shown.index.names):
+    for level, name in enumerate(
+        shown.index.names if numbered or frame.index.names != [None] else ()
+    ):
         columns.append({"name": _label(name), "index": True})
         cells.append(_texts(pd.Series(shown.index.get_level_values(level))))
     for position, (name, column) in enumerate(shown.items()):
