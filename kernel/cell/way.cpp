@@ -119,6 +119,7 @@ private:
     }
 
     std::string near_miss() const {
+        if (!receipt_.removed.empty()) return "";
         if (attempt_.failure ? !lacks_a_file(*attempt_.failure) : cell_.literal || cell_.clean)
             return "";
         return suggest_file(cell_.body, session_.bench.visible_files(), session_.folder);
