@@ -22,7 +22,7 @@ starting = threading.Lock()  # two at once could choose the same ports
 
 class User:
     def __init__(self, number, root):
-        self.mark, self.dice = f"user{number}-", random.Random(number)
+        self.mark, self.dice = f"person{number}-", random.Random(number)
         self.folder = Path(tempfile.mkdtemp(dir=root))
         self.acknowledged, self.processes = [], []
         self.kills = self.strays = self.failures = 0
@@ -57,7 +57,9 @@ class User:
             else:
                 self.acknowledged += [line] * (result.status == "ok")
                 self.failures += result.status != "ok" and number != sandbox_dies
-                self.strays += result.everything.count("user") != result.everything.count(self.mark)
+                self.strays += result.everything.count("person") != result.everything.count(
+                    self.mark
+                )
             if number == kernel_dies:
                 self.kernel.stop()
                 self.start()

@@ -84,7 +84,7 @@ def test_ask_takes_files_from_anywhere_and_saves_what_it_made(tmp_path, tmp_path
     provider.will(
         writes(
             "df = read_table('my sales.csv')\ndf.plot()\n"
- "df.to_csv('copy.csv')\nprint(df.units.sum())"
+            "df.to_csv('copy.csv')\nprint(df.units.sum())"
         )
     )
     done = bancada(

@@ -88,7 +88,10 @@ def test_a_server_offers_no_other_way_to_run_code(hub):
     assert hub.post("ana", "kernels", token_of="bo", name="bancada").status_code == 403
     assert hub.post("ana", "terminals").status_code == 404
     export = f"{hub.url}/user/ana/api/nbconvert"
-    assert requests.get(export, headers={"Authorization": f"token {hub.tokens['ana']}"}).status_code == 404
+    assert (
+        requests.get(export, headers={"Authorization": f"token {hub.tokens['ana']}"}).status_code
+        == 404
+    )
     assert not hub.post("ana", "kernels", name="python3").ok
     assert hub.post("ana", "kernels").json()["name"] == "bancada"
 
