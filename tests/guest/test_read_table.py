@@ -95,6 +95,12 @@ SAME_TABLE = {
         ]
     ),
     "list.json": json.dumps(RECORDS, indent=1),
+    "texts.json": json.dumps(
+        [
+            dict(zip(COLUMNS, row, strict=True))
+            for row in (("Évora", "04/03/2025", "1500.25"), ("Köln", "20/03/2025", "-7"))
+        ]
+    ),
     "wrapped.json": json.dumps({"page": 1, "items": RECORDS}),
     "lines.jsonl": "\n\n".join(map(json.dumps, RECORDS)),
     "columns.parquet": pd.DataFrame(ROWS, columns=COLUMNS).to_parquet(),
@@ -182,6 +188,10 @@ def test_an_ambiguous_column_stays_text_until_settled(read, notes, value, option
     assert '"due"' in notes[0]
     assert f"{next(iter(option))}=" in notes[0]
     assert read(content, **option)["due"][0] == settled
+
+
+def test_digits_that_json_quotes_stay_text(read):
+    assert read('[{"zip": "10115", "n": 1}]', "t.json").to_numpy().tolist() == [["10115", 1]]
 
 
 def test_one_column_settles_another(read):

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from bancada_tables import dates
 from bancada_tables.dates import Dates, looks_like_date
 from bancada_tables.numbers import Numbers, looks_like_number
 from bancada_tables.reading import Reading
@@ -20,13 +19,6 @@ def kind_of(text: str) -> str | None:
     if len(text) > 50:
         return None
     return "date" if looks_like_date(text) else "number" if looks_like_number(text) else None
-
-
-def parse_iso_dates(column: pd.Series) -> pd.Series:
-    if column.dtype != "str" or not column.dropna().str.fullmatch(dates.ISO).all():
-        return column
-    parsed = dates.to_datetime(column)
-    return parsed if parsed.count() == column.count() else column
 
 
 def _agreed[T](choices: Iterable[set[T]], neutral: T) -> T | None:
@@ -143,3 +135,20 @@ def type_columns(frame: pd.DataFrame, reading: Reading, usual_decimal: str | Non
         for name, text in frame.items()
     }
     return pd.DataFrame(typed, index=frame.index).reset_index(drop=True)
+
+
+def type_text_fields(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:
+    """For JSON and SQLite, which keep dates and often prices as text. Bare digits there are ids."""
+
+    def hides_a_type(column: pd.Series) -> bool:
+        kinds = {kind_of(value.strip()) for value in column.dropna().head(_PROBE)}
+        return "date" in kinds or ("number" in kinds and column.str.contains("[.,]").any())
+
+    texts = {n: c.str.strip() for n, c in frame.items() if c.dtype == "str" and hides_a_type(c)}
+    numbered = pd.DataFrame(texts, frame.index).set_axis(
+        pd.RangeIndex(1, len(frame) + 1, name="record")
+    )
+    for name, column in type_columns(numbered, reading, usual_decimal=".").items():
+        if column.dtype != "str":
+            frame[name] = column
+    return frame

@@ -11,7 +11,6 @@ _TIME = (
 )
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]*\.?"
 _YEAR = r"(?:\d{4}|\d\d)"
-ISO = rf"\d{{4}}-\d\d-\d\d{_TIME}"
 _YEAR_FIRST = rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?{_TIME}"
 _NAMED = rf"(?:\d\d?[ -]{_MONTH},?[ -]{_YEAR}|{_MONTH} \d\d?,? \d{{4}}){_TIME}"
 # With dots and a short year it takes two digits in each part, or 1.2.10 would be a date.

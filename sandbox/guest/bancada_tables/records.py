@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from bancada_tables.columns import parse_iso_dates
+from bancada_tables.columns import type_text_fields
 from bancada_tables.reading import Reading
 from bancada_tables.workbook import from_cells
 
@@ -25,19 +25,18 @@ def read_sqlite(path: Path, reading: Reading) -> pd.DataFrame:
         query = f'SELECT * FROM "{name}" LIMIT ?'
         rows = database.execute(query, [reading.nrows or -1])
         return _typed_records(
-            pd.DataFrame(rows.fetchall(), columns=[c[0] for c in rows.description], dtype=object)
+            reading,
+            pd.DataFrame(rows.fetchall(), columns=[c[0] for c in rows.description], dtype=object),
         )
 
 
-def _typed_records(frame: pd.DataFrame) -> pd.DataFrame:
+def _typed_records(reading: Reading, frame: pd.DataFrame) -> pd.DataFrame:
     """Python values as column types. Whole numbers beside gaps stay exact."""
     for name in frame.columns:
         column = frame[name]
         whole = pd.api.types.infer_dtype(column) == "integer" and column.isna().any()
-        frame[name] = (
-            column.astype("Int64") if whole else parse_iso_dates(pd.Series(column.tolist()))
-        )
-    return frame
+        frame[name] = column.astype("Int64") if whole else pd.Series(column.tolist())
+    return type_text_fields(frame, reading)
 
 
 def _flatten(record: Any, prefix: str = "") -> dict[str, Any]:
@@ -68,9 +67,10 @@ def read_json(text: str, reading: Reading, one_a_line: bool) -> pd.DataFrame:
         elif records and all(isinstance(part, list | dict) for part in records.values()):
             reading.names_are_fields = False  # such keys are as often people or places
             return _typed_records(
+                reading,
                 pd.DataFrame(records, dtype=object).reset_index(
                     drop=all(isinstance(p, list) for p in records.values())
-                )
+                ),
             )
     if not isinstance(records, list):
         records = [records]
@@ -79,4 +79,4 @@ def read_json(text: str, reading: Reading, one_a_line: bool) -> pd.DataFrame:
     frame = pd.DataFrame(map(_flatten, records), dtype=object)
     # Keys that records share are fields. One record's, or a few records' each, may be data.
     reading.names_are_fields = len(frame) > 1 and bool((frame.notna().sum() > 1).mean() > 0.5)
-    return _typed_records(frame)
+    return _typed_records(reading, frame)
