@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "kernel/cell/magic_handlers.hpp"
+#include "kernel/magics/handlers.hpp"
 #include "kernel/output/views.hpp"
 
 namespace bancada::cell {

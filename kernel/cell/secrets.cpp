@@ -1,5 +1,7 @@
 #include "kernel/cell/secrets.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "kernel/model/catalogue.hpp"
@@ -29,8 +31,9 @@ workspace::Vault::Values Secrets::grant(const std::vector<std::string>& names) {
                             "code needs a key, make one for it and store it under another name.");
         }
         if (!all.contains(name)) {
-            throw Error("SecretError",
-                        "There is no secret " + name + ". Store it with: %secret set " + name);
+            throw Error(
+                "SecretError",
+                fmt::format("There is no secret {0}. Store it with: %secret set {0}", name));
         }
         granted[name] = all.at(name);
     }

@@ -58,8 +58,8 @@ bool holds_secret(const fs::path& blob, const output::Mask& mask) {
     const Fd file = open_file(blob, O_RDONLY | O_NOFOLLOW);
     std::string window;
     for (std::string block; !(block = read_up_to(file.get(), MiB)).empty();) {
-        window =
-            window.substr(window.size() - std::min(window.size(), mask.longest_form())) + block;
+        window.erase(0, window.size() - std::min(window.size(), mask.longest_form()));
+        window += block;
         if (mask.find_whole(window)) return true;
     }
     return false;

@@ -8,6 +8,9 @@
 
 namespace bancada {
 
+/// From the least that a model sees to the most.
+inline const std::vector<std::string> kPrivacyRanks{"schema", "names", "samples"};
+
 /// An administrator's policy.toml, which no user can loosen. docs/deployment.md gives its format.
 /// With no such file, everything is allowed.
 struct TeamPolicy {

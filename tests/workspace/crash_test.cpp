@@ -35,7 +35,7 @@ Contents state_of(int number) {
 
 TEST(Crash, TwoHundredKillsLoseNothingThatWasAcknowledged) {
     const Scratch home;
-    std::mt19937 random(4);
+    std::mt19937 random(4);  // NOLINT(bugprone-random-generator-seed): so that a failure repeats
     int number = 0, inside_a_transaction = 0;
     for (int round = 0; round < 200; ++round) {
         const Scratch checkout;

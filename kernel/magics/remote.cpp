@@ -4,7 +4,7 @@
 #include <ranges>
 
 #include "base/bytes.hpp"
-#include "kernel/cell/magic_handlers.hpp"
+#include "kernel/magics/handlers.hpp"
 
 namespace bancada::cell {
 namespace {

@@ -1,7 +1,7 @@
 #include <ranges>
 
-#include "kernel/cell/magic_handlers.hpp"
 #include "kernel/cell/way.hpp"
+#include "kernel/magics/handlers.hpp"
 #include "kernel/output/views.hpp"
 
 namespace bancada::cell {

@@ -1,4 +1,4 @@
-#include "kernel/cell/magic_handlers.hpp"
+#include "kernel/magics/handlers.hpp"
 #include "kernel/output/views.hpp"
 
 namespace bancada::cell {

@@ -1,4 +1,4 @@
-#include "kernel/cell/magic_handlers.hpp"
+#include "kernel/magics/handlers.hpp"
 #include "kernel/output/views.hpp"
 #include "kernel/settings/team_policy.hpp"
 
@@ -13,6 +13,7 @@ Outcome list_workspaces(const Call& call) {
         if (entry.path().extension() == current.extension()) stores.insert(entry.path());
     }
     std::vector<std::vector<std::string>> rows;
+    rows.reserve(stores.size());
     for (const auto& store : stores) {
         rows.push_back({store.stem(),
                         fs::exists(store) ? human_size(fs::file_size(store)) : "empty",

@@ -1,4 +1,4 @@
-#include "kernel/cell/magic_handlers.hpp"
+#include "kernel/magics/handlers.hpp"
 #include "kernel/settings/team_policy.hpp"
 
 namespace bancada::cell {

@@ -1,8 +1,8 @@
 #include <fcntl.h>
 #include <fmt/ranges.h>
 
-#include "kernel/cell/magic_handlers.hpp"
 #include "kernel/cell/show_files.hpp"
+#include "kernel/magics/handlers.hpp"
 #include "kernel/output/views.hpp"
 
 namespace bancada::cell {
@@ -90,6 +90,7 @@ Outcome show_history(const Call& call, const MagicCall& magic) {
     std::vector<std::vector<std::string>> rows;
     for (const HistoryStep& step : history.steps()) {
         std::vector<std::string> variables;
+        variables.reserve(step.variables.names.size());
         for (const auto& [name, kinds] : step.variables.names) {
             variables.push_back(sign(!kinds.first.empty(), !kinds.second.empty()) + name);
         }
@@ -145,6 +146,7 @@ Outcome show_diff(const Call& call, const MagicCall& magic) {
     if (!left.empty())
         say(call, fmt::format("Also {}. To see one: %diff {} NAME", listed(left), step.number));
     std::vector<std::vector<std::string>> rows;
+    rows.reserve(step.variables.names.size());
     for (const auto& [name, kinds] : step.variables.names)
         rows.push_back({name, kinds.first, kinds.second});
     if (!rows.empty())

@@ -1,5 +1,5 @@
-#include "kernel/cell/magic_handlers.hpp"
 #include "kernel/cell/supplies.hpp"
+#include "kernel/magics/handlers.hpp"
 #include "kernel/output/views.hpp"
 
 namespace bancada::cell {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "kernel/cell/magic_handlers.hpp"
 #include "kernel/cell/show_files.hpp"
+#include "kernel/magics/handlers.hpp"
 #include "kernel/output/views.hpp"
 #include "kernel/settings/team_policy.hpp"
 

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "kernel/cell/magic_handlers.hpp"
+#include "kernel/magics/handlers.hpp"
 #include "kernel/output/views.hpp"
 #include "kernel/settings/team_policy.hpp"
 
