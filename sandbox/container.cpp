@@ -84,7 +84,13 @@ Container::Container(const Launch& launch, const Interrupt& interrupt)
                               out.write_end.get(), err.write_end.get(),
                               read_only_sources(launch.config)});
     }
-    await_ready(interrupt);
+    try {
+        await_ready(interrupt);
+    } catch (...) {
+        runsc_.reset();
+        end_orphans();
+        throw;
+    }
     sentry_pid_ = std::stoi(read_file(folder_.path() / "pid"));
     sentry_ = watch_process(sentry_pid_);
     checked(sentry_.get(), "watch the sandbox");
@@ -117,8 +123,11 @@ void Container::await_ready(const Interrupt& interrupt) {
     const auto deadline = Clock::now() + kStartTimeout;
     std::string diagnostics;
     while (true) {
-        const Event event = receive(deadline, interrupt);
+        const Event event = receive(Clock::now() + 1s, interrupt);
         if (std::holds_alternative<Frame>(event)) return;
+        // If runsc is killed early, what it had started may hold the channel open.
+        if (std::holds_alternative<Quiet>(event) && runsc_->running() && Clock::now() < deadline)
+            continue;
         const auto* text = std::get_if<StreamText>(&event);
         if (!text) break;
         if (diagnostics.size() < 4 * KiB) diagnostics += text->text;

@@ -56,11 +56,12 @@ std::unique_ptr<Container> Factory::start(const Mounts& mounts, Preload preload,
                                           const Interrupt& interrupt) {
     Launch launch{runsc_.program, oci_config(image_.root(), mounts, preload), setup_.scratch};
     if (preload == Preload::Installer) return std::make_unique<Container>(launch, interrupt);
-    // A checkpoint that does not restore is made anew, once.
-    for (int tries = 0; setup_.use_checkpoints && tries < 2; ++tries) {
+    // A checkpoint that fails twice is made anew. Not after once: other kernels are using it, and
+    // the sandbox may only have been killed.
+    for (int tries = 0; setup_.use_checkpoints && tries < 3; ++tries) {
         try {
             launch.checkpoint = checkpoint_folder(mounts, preload);
-            if (tries > 0 || !fs::exists(launch.checkpoint)) {
+            if (tries == 2 || !fs::exists(launch.checkpoint)) {
                 make_checkpoint(mounts, preload, launch.checkpoint, interrupt);
             }
             return std::make_unique<Container>(launch, interrupt);
