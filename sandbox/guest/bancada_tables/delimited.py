@@ -109,6 +109,7 @@ def _read_regular(text: Text, separator: str, quoted: bool, layout: Layout) -> p
         quote = '"' if quoted else ""
         try:
             with duckdb.connect(config={"temp_directory": ""}) as database:
+                database.execute("SET enable_progress_bar = false")
                 table = database.read_csv(
                     body.name,
                     auto_detect=False,
