@@ -44,7 +44,8 @@ bancada_library(base CURL::libcurl fmt::fmt OpenSSL::Crypto Threads::Threads)
 bancada_library(sandbox bancada_base nlohmann_json::nlohmann_json)
 bancada_library(workspace bancada_base nlohmann_json::nlohmann_json SQLite3::SQLite3 zstd::libzstd_shared)
 bancada_library(kernel bancada_sandbox bancada_workspace CLI11::CLI11 cppzmq cpr::cpr
-    LibXml2::LibXml2 pantor::inja PkgConfig::utf8proc tomlplusplus::tomlplusplus xeus xeus-zmq)
+    LibXml2::LibXml2 pantor::inja PkgConfig::utf8proc tomlplusplus::tomlplusplus xeus xeus-zmq
+    ${CMAKE_DL_LIBS})
 
 set(BANCADA_COMPANION_DIR "${CMAKE_INSTALL_PREFIX}/bin" CACHE PATH
     "Where micromamba and llama-server are installed")

@@ -1,7 +1,9 @@
 #include "kernel/jupyter/serve.hpp"
 
+#include <dlfcn.h>
 #include <poll.h>
 #include <sys/signalfd.h>
+#include <zmq.h>
 
 #include <csignal>
 #include <thread>
@@ -70,3 +72,13 @@ void serve(const std::string& connection_file) {
 }
 
 }  // namespace bancada::jupyter
+
+/// A client that reconnects keeps its identity, and ZeroMQ ignores it while the old connection
+/// lingers, as it does behind a gateway. xeus-zmq has no way to set the option, so its binds come
+/// here.
+extern "C" int zmq_bind(void* socket, const char* address) {
+    static const auto bind = reinterpret_cast<decltype(&zmq_bind)>(dlsym(RTLD_NEXT, "zmq_bind"));
+    const int on = 1;
+    zmq_setsockopt(socket, ZMQ_ROUTER_HANDOVER, &on, sizeof on);  // other kinds of socket refuse it
+    return bind(socket, address);
+}

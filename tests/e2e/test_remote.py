@@ -73,3 +73,11 @@ def test_a_bad_upload_stores_nothing(kernel):
     ]:
         result = kernel.run(cell)
         assert cause in result.error if cause else result.status == "ok"
+
+
+def test_a_client_that_reconnects_takes_over_from_its_old_connection(start):
+    kernel = start()
+    session = kernel.client.session
+    with kernel.manager.connect_shell(identity=session.bsession) as again:
+        session.send(again, "kernel_info_request")
+        assert again.poll(30_000)
