@@ -1,4 +1,5 @@
 import os
+import pwd
 import random
 import subprocess
 import sys
@@ -81,3 +82,11 @@ def test_a_client_that_reconnects_takes_over_from_its_old_connection(start):
     with kernel.manager.connect_shell(identity=session.bsession) as again:
         session.send(again, "kernel_info_request")
         assert again.poll(30_000)
+
+
+def test_with_no_home_in_its_environment_it_finds_the_accounts(start, monkeypatch):
+    monkeypatch.delenv("HOME")
+    assert (
+        f"{pwd.getpwuid(os.geteuid()).pw_dir}/no-such-file"
+        in start().run("%import ~/no-such-file").error
+    )
