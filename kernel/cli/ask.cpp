@@ -4,6 +4,7 @@
 #include "kernel/cell/magics.hpp"
 #include "kernel/cell/session.hpp"
 #include "kernel/cli/commands.hpp"
+#include "kernel/cli/notebook.hpp"
 #include "kernel/cli/terminal.hpp"
 
 namespace bancada::cli {
@@ -44,8 +45,7 @@ std::string bring_files(cell::Session& session, Terminal& terminal, const Questi
         if (!mentions.names(name)) unnamed.push_back('"' + name + '"');
     }
     const auto steps = cell::parse(question.text);
-    const auto* last = steps.empty() ? nullptr : std::get_if<cell::Cell>(&steps.back());
-    if (unnamed.empty() || !last || last->literal) return question.text;
+    if (unnamed.empty() || !prose_of(steps)) return question.text;
     return question.text + "\nUse " + listed(unnamed, SIZE_MAX) + ".";
 }
 

@@ -14,8 +14,7 @@ std::string first_line(const std::string& text) {
 std::vector<std::string> prose_in(const fs::path& notebook) {
     std::vector<std::string> texts;
     for (const auto& [id, markdown, steps] : read_notebook(notebook)) {
-        const auto* last = steps.empty() ? nullptr : std::get_if<cell::Cell>(&steps.back());
-        if (last && !last->literal) texts.push_back(last->text);
+        if (const auto* prose = prose_of(steps)) texts.push_back(prose->text);
     }
     return texts;
 }

@@ -30,4 +30,9 @@ std::vector<NotebookCell> read_notebook(const fs::path& file) {
     return cells;
 }
 
+const cell::Cell* prose_of(const std::vector<cell::Step>& steps) {
+    const auto* last = steps.empty() ? nullptr : std::get_if<cell::Cell>(&steps.back());
+    return last && !last->literal ? last : nullptr;
+}
+
 }  // namespace bancada::cli

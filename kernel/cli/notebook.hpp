@@ -14,4 +14,7 @@ struct NotebookCell {
 /// None, if the notebook is for another kernel. Throws if it or one of its cells cannot be read.
 std::vector<NotebookCell> read_notebook(const fs::path& file);
 
+/// The prose among one cell's steps; null if it has code, or only magics.
+const cell::Cell* prose_of(const std::vector<cell::Step>& steps);
+
 }  // namespace bancada::cli

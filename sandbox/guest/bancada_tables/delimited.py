@@ -46,9 +46,12 @@ def read(text: Text, reading: Reading) -> pd.DataFrame:
         return itertools.islice(every, bool(declared and not fenced), None)
 
     layout = find_layout(rows(), reading)
-    frame = None
-    if separator != "\0" and any(itertools.islice(text.needed_blocks(), _LARGE, None)):
-        frame = None if reading.nrows else _read_regular(text, separator, quoted, layout)
+    in_bulk = (
+        not reading.nrows
+        and separator != "\0"
+        and any(itertools.islice(text.needed_blocks(), _LARGE, None))
+    )
+    frame = _read_regular(text, separator, quoted, layout) if in_bulk else None
     if frame is None:
         frame = layout.collect(rows(), reading)
     # Whoever separates fields with commas writes decimal points.

@@ -14,6 +14,7 @@ from bancada_tables.columns import kind_of
 from bancada_tables.preview import table_of
 from bancada_tables.reading import Reading
 from bancada_tables.sources import read_source
+from bancada_tables.text import without_accents
 
 _MAX_COLUMNS, _MAX_VALUES = 300, 4000
 # A larger file is described from its first rows.
@@ -62,8 +63,7 @@ def _shape(text: str) -> str:
 
 
 def _spellings(value: str) -> list[str]:
-    plain = "".join(c for c in unicodedata.normalize("NFKD", value) if not unicodedata.combining(c))
-    return [value] if value.isascii() else [value, value.lower(), plain]
+    return [value] if value.isascii() else [value, value.lower(), without_accents(value)]
 
 
 def _is_a_word(name: str) -> bool:

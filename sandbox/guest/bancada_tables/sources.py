@@ -7,7 +7,6 @@ import os
 import re
 import shutil
 import tempfile
-import unicodedata
 import zipfile
 import zlib
 from pathlib import Path
@@ -18,7 +17,7 @@ import pandas as pd
 from bancada_tables import delimited
 from bancada_tables.reading import Reading
 from bancada_tables.records import read_json, read_sqlite
-from bancada_tables.text import Text
+from bancada_tables.text import Text, without_accents
 from bancada_tables.workbook import read_web_page, read_workbook
 
 TABLE_SUFFIXES = {
@@ -79,8 +78,7 @@ def _find(path: Path) -> Path:
         return path
 
     def folded(name: str) -> str:
-        letters = unicodedata.normalize("NFKD", name).casefold()
-        return "".join(c for c in letters if not unicodedata.combining(c))
+        return without_accents(name).casefold()
 
     names = [entry.name for entry in path.parent.glob("*")]
     same = [name for name in names if folded(name) == folded(path.name)]

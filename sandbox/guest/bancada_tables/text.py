@@ -3,6 +3,7 @@
 import io
 import itertools
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import IO
 
@@ -18,6 +19,10 @@ _OTHER_SCRIPTS = ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "b
 _NEAR = 0.1  # in charset-normalizer's scores
 # What another Latin code page looks like when it is read as Windows-1252.
 _GARBLED = re.compile(r"[^\W\d][£¥¦§©¬¯³¶¹¼¾¿†‡‹›‰ƒˆ˜‚„…•™][^\W\d]|[a-z][ŽŒŸÃÂ][a-z]")
+
+
+def without_accents(text: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
 
 
 class Text:
