@@ -59,9 +59,10 @@ class Result:
 
     @property
     def everything(self):
-        return json.dumps(
-            [self.reply, *(message["content"] for message in self.messages[2:])], ensure_ascii=False
-        )
+        """With each stream whole too, since a message may end in the middle of a word."""
+        contents = [message["content"] for message in self.messages[2:]]
+        streams = [self.stream("stdout"), self.stream("stderr")]
+        return json.dumps([self.reply, *contents, *streams], ensure_ascii=False)
 
     @property
     def error(self):
