@@ -3,14 +3,11 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-#include <string>
-
 namespace bancada::sandbox {
-namespace {
 
-Fd take(std::size_t number) {
+Fd take_place(const std::string& row, std::size_t number) {
     sockaddr_un address{AF_UNIX, {}};
-    ("bancada-spare-" + std::to_string(number))
+    ("bancada-" + row + "-" + std::to_string(number))
         .copy(address.sun_path + 1, sizeof address.sun_path - 1);
     Fd place(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
     return bind(place.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0
@@ -18,13 +15,11 @@ Fd take(std::size_t number) {
                : Fd();
 }
 
-}  // namespace
-
 std::size_t Places::hold(std::size_t count, std::size_t among) {
     std::erase_if(held_, [&](auto& place) { return place.first >= among; });
     while (held_.size() > count) held_.erase(held_.begin());
     for (std::size_t number = among; number-- > 0 && held_.size() < count;) {
-        if (Fd place = take(number)) held_[number] = std::move(place);
+        if (Fd place = take_place("spare", number)) held_[number] = std::move(place);
     }
     return held_.size();
 }

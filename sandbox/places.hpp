@@ -1,13 +1,17 @@
 #pragma once
 
 #include <map>
+#include <string>
 
 #include "base/fd.hpp"
 
 namespace bancada::sandbox {
 
-/// Numbered places for waiting sandboxes, which all kernels on a machine share. Each is the name of
-/// an abstract socket that nothing listens on, so it is free again however its holder ends.
+/// Takes a numbered place that all kernels on a machine share, or nothing if another has it. It is
+/// the name of an abstract socket that nothing listens on, so it is free however its holder ends.
+Fd take_place(const std::string& row, std::size_t number);
+
+/// A kernel's places for waiting sandboxes.
 class Places {
 public:
     /// Holds up to `count` of the first `among`, preferring the last. Returns how many it holds.

@@ -1,5 +1,7 @@
 #include "sandbox/pool.hpp"
 
+#include "sandbox/queue.hpp"
+
 namespace bancada::sandbox {
 namespace {
 
@@ -122,7 +124,7 @@ void Pool::keep_filled() {
 }
 
 void Pool::warm_next() {
-    if (waiting_.empty() || std::exchange(waiting_.front().warmed, true)) return;
+    if (waiting_.empty() || taker_waits_ || std::exchange(waiting_.front().warmed, true)) return;
     waiting_.front().container->send({{"type", "warm"}});
     awake_until_ = Clock::now() + kWarmUpTime;
 }
@@ -137,6 +139,7 @@ void Pool::start_one(Lock& lock) {
     std::exception_ptr failure;
     try {
         if (!factory_) factory_.emplace(setup_);
+        const Fd turn = Queue::for_starting().await_turn(closing_);
         container = factory_->start(mounts, preload, closing_);
     } catch (const std::exception&) {
         failure = std::current_exception();

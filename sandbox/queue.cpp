@@ -1,0 +1,41 @@
+#include "sandbox/queue.hpp"
+
+#include <thread>
+
+#include "sandbox/places.hpp"
+
+namespace bancada::sandbox {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Past this many, the order of joining is by chance.
+constexpr std::size_t kLineLength = 64;
+
+}  // namespace
+
+Queue Queue::for_starting() {
+    return {"start", std::thread::hardware_concurrency() + 1, 5s};
+}
+
+Fd Queue::await_turn(const Interrupt& interrupt) const {
+    const auto await_any = [&](const std::string& row, std::size_t first, std::size_t count) {
+        const auto pause = 1ms + 100ms / static_cast<int>(at_once);
+        for (auto waited = 0ms; waited < patience; waited += pause) {
+            for (std::size_t number = first; number < first + count; ++number) {
+                if (Fd place = take_place(row, number)) return place;
+            }
+            interrupt.sleep(pause);
+        }
+        return Fd();
+    };
+    // A place is given up only once the next is held, so no one overtakes.
+    Fd place;
+    for (std::size_t number = kLineLength; number-- > 0;) {
+        place = await_any(name + "-line", number, 1);
+        if (!place) return place;
+    }
+    return await_any(name, 0, at_once);
+}
+
+}  // namespace bancada::sandbox
