@@ -77,15 +77,6 @@ bool lacks_a_file(const output::Failure& failure) {
            failure.message.find("No files found") != std::string::npos;  // DuckDB
 }
 
-bool is_source(const std::string& path) {
-    static const std::set<std::string> endings{".py", ".js",   ".mjs", ".cjs", ".ts",
-                                               ".c",  ".h",    ".cc",  ".cpp", ".hpp",
-                                               ".sh", ".toml", ".cfg", ".ini", ".mk"};
-    const fs::path name = fs::path(lower(path)).filename();
-    return endings.contains(name.extension()) || name == "makefile" || name == "package.json" ||
-           name == "cmakelists.txt" || lower(path).find("test") != std::string::npos;
-}
-
 std::string explain_blocked(const Code& code, const sandbox::Traffic& traffic) {
     if (traffic.blocked.empty()) return "";
     if (says_any(code, {"pip install ", "pip3 install ", "npm install ", "npm i ", "npm ci ",

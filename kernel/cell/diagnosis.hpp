@@ -12,8 +12,6 @@ std::optional<packages::Order> missing_package(const Code& code, const output::F
 bool runs_checks(const Code& code);
 /// Whether it is the tests or the build that failed, which is a result and nothing to repair.
 bool check_failed(const Code& code, const Attempt& attempt);
-/// Whether a repair could make a check pass by editing this file.
-bool is_source(const std::string& path);
 /// What to tell the user of requests that were blocked; empty if none was.
 std::string explain_blocked(const Code& code, const sandbox::Traffic& traffic);
 

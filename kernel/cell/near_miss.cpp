@@ -72,8 +72,7 @@ Miss nearest(std::string_view text, const std::map<std::string, std::string>& na
 
 }  // namespace
 
-std::string suggest_file(std::string_view typed, const workspace::Tree& files,
-                         const fs::path& folder) {
+std::string suggest_file(std::string_view typed, const Bench& bench, const fs::path& folder) {
     const std::string text = " " + folded(typed) + " ";
     std::optional<std::map<std::string, std::string>> names;
     std::size_t looked_at = 0;
@@ -87,7 +86,7 @@ std::string suggest_file(std::string_view typed, const workspace::Tree& files,
             !(is_document || Tables::is_table("a" + ending)))
             continue;
         ++looked_at;
-        if (!names) names = candidates(files, folder);
+        if (!names) names = candidates(bench.visible_files(), folder);
         const Miss miss = nearest(std::string_view(text).substr(0, end), *names);
         if (miss.edits > 0 && miss.edits <= kMaxEdits)
             return "There is no " + miss.typed + ". Did you mean " + miss.meant + "?";

@@ -32,6 +32,21 @@ void Session::remember_sent(SentRequest request) {
     if (sent.size() > kKept) sent.pop_front();
 }
 
+void Session::remember_turn(model::Turn turn) {
+    constexpr std::size_t kKept = 20;
+    learn_code(turn, vocabulary);
+    turn.code.source = shorten(turn.code.source, 8 * KiB);
+    std::erase_if(earlier, [&](auto& other) { return other.code.source == turn.code.source; });
+    earlier.push_back(std::move(turn));
+    if (earlier.size() > kKept) earlier.erase(earlier.begin());
+}
+
+void Session::remember_prose(ProseRun run) {
+    constexpr std::size_t kKept = 1000;
+    prose_runs.push_back(std::move(run));
+    if (prose_runs.size() > kKept) prose_runs.pop_front();
+}
+
 fs::path store_of(const fs::path& notebook_folder, const std::string& name) {
     const auto fits = [](char c) { return is_word_byte(c) || c == '-' || c == '.' || c == ' '; };
     if (name.empty() || name.size() > 100 || name[0] == '.' || !std::ranges::all_of(name, fits)) {

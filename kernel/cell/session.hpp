@@ -31,6 +31,9 @@ struct SentRequest {
 struct Session {
     Session(fs::path notebook_folder, Settings chosen, const Interrupt& stop);
     void remember_sent(SentRequest request);
+    /// For later prompts.
+    void remember_turn(model::Turn turn);
+    void remember_prose(ProseRun run);
 
     const Interrupt& interrupt;
     const fs::path folder;

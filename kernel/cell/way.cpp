@@ -7,6 +7,7 @@
 #include "kernel/cell/diagnosis.hpp"
 #include "kernel/cell/near_miss.hpp"
 #include "kernel/cell/receipt.hpp"
+#include "kernel/cell/repair_guard.hpp"
 #include "kernel/cell/show_files.hpp"
 #include "kernel/cell/staleness.hpp"
 #include "kernel/cell/supplies.hpp"
@@ -14,8 +15,6 @@
 
 namespace bancada::cell {
 namespace {
-
-constexpr std::size_t kRememberedTurns = 20, kRememberedProse = 1000;
 
 std::string quoted_lines(const std::vector<std::string>& names) {
     std::string text;
@@ -50,7 +49,7 @@ public:
                 write_run_and_repair();
             }
             const auto entry = new_lock_entry();  // of the data as the code found it
-            if (code_) commit_or_discard();
+            if (code_) commit_or_discard(*code_);
             if (entry) lock(*entry);
             point_at_near_miss();
             if (attempt_.failure) call_.frontend.error(*attempt_.failure);
@@ -122,7 +121,7 @@ private:
         if (!receipt_.removed.empty()) return "";
         if (attempt_.failure ? !lacks_a_file(*attempt_.failure) : cell_.literal || cell_.clean)
             return "";
-        return suggest_file(cell_.body, session_.bench.visible_files(), session_.folder);
+        return suggest_file(cell_.body, session_.bench, session_.folder);
     }
 
     void point_at_near_miss() {
@@ -150,7 +149,7 @@ private:
                 return;
             }
             const output::Failure failure = *attempt_.failure;
-            changed_at_first_ = changed_at_first_.value_or(session_.bench.discard());
+            guard_.repair_follows(session_.bench.discard());
             commentary_.start_over(output::code_view(
                 *code, fmt::format("Attempt {} failed with {}: {}", receipt_.attempts, failure.name,
                                    shorten(split(failure.message, '\n')[0], 120))));
@@ -186,30 +185,18 @@ private:
         }
     }
 
-    /// A repair may not make a check pass by editing what the first attempt left alone.
-    void refuse_meddling(const std::string& path) {
-        if (!changed_at_first_ || !code_ || !runs_checks(*code_) || !is_source(path) ||
-            !session_.bench.workspace().tree().contains(path) ||
-            std::ranges::count(*changed_at_first_, path) > 0) {
-            return;
-        }
-        throw Error("ModelError", "To get past an error, the model changed " + path +
-                                      ". That was discarded, so do not rely on the results above. "
-                                      "If you want it changed, say so in the cell.");
-    }
-
-    void commit_or_discard() {
+    void commit_or_discard(const Code& code) {
         if (cell_.clean || (attempt_.failure && (!cell_.keep || session_.interrupt.requested()))) {
             receipt_.failed = true;
             receipt_.discarded = session_.bench.discard();
             if (attempt_.failure) return;
-            for (const auto& path : receipt_.discarded) refuse_meddling(path);
+            for (const auto& path : receipt_.discarded) guard_.check(code, path);
             return;
         }
         const auto vet = [&](const workspace::Changes& changes) {
             for (const auto& [path, entry] : changes) {
                 if (entry != workspace::entry_at(session_.bench.workspace().tree(), path))
-                    refuse_meddling(path);
+                    guard_.check(code, path);
             }
         };
         const auto committed =
@@ -240,18 +227,10 @@ private:
     }
 
     void remember() {
-        if (code_ && !attempt_.failure && !cell_.clean && call_.request.from_user) {
-            auto& earlier = session_.earlier;
-            const std::string words = cell_.literal ? "" : cell_.body;
-            std::erase_if(earlier, [&](auto& turn) { return turn.code.source == code_->source; });
-            earlier.push_back(
-                {words, {code_->language, shorten(code_->source, 8 * KiB)}, saw_values_});
-            learn_code({words, *code_, saw_values_}, session_.vocabulary);
-            if (earlier.size() > kRememberedTurns) earlier.erase(earlier.begin());
-        }
-        if (cell_.literal) return;
-        session_.prose_runs.push_back({call_.request.number, cell_, visit_, code_, saw_values_});
-        if (session_.prose_runs.size() > kRememberedProse) session_.prose_runs.pop_front();
+        if (code_ && !attempt_.failure && !cell_.clean && call_.request.from_user)
+            session_.remember_turn({cell_.literal ? "" : cell_.body, *code_, saw_values_});
+        if (!cell_.literal)
+            session_.remember_prose({call_.request.number, cell_, visit_, code_, saw_values_});
     }
 
     const Call& call_;
@@ -263,8 +242,7 @@ private:
     Commentary commentary_;
     Supplies supplies_;
     LayerNames layers_;
-    /// What the first attempt changed, once there is a second.
-    std::optional<std::vector<std::string>> changed_at_first_;
+    RepairGuard guard_{session_.bench.workspace()};
     workspace::Vault::Values secrets_;
     Receipt receipt_;
     std::optional<Code> code_;

@@ -1,164 +1,19 @@
 #include "kernel/settings/settings.hpp"
 
-#include <fmt/format.h>
-
-#include <toml++/toml.h>
 #include <charconv>
-#include <set>
 
 #include "base/conda.hpp"
 #include "base/text.hpp"
+#include "kernel/settings/source.hpp"
 #include "kernel/settings/team_policy.hpp"
 
 namespace bancada {
 namespace {
 
-constexpr std::int64_t kFormatVersion = 1;
-constexpr std::int64_t kMega = 1'000'000, kGiga = 1'000'000'000;
-
 fs::path xdg_folder(const std::string& variable, const char* under_home) {
     const fs::path home = environment("HOME", "/");
     return fs::absolute(environment(variable, home / under_home)) / "bancada";
 }
-
-/// Each setting `name` is BANCADA_NAME in the environment, else `name` in the file.
-class Source {
-public:
-    explicit Source(fs::path file) : file_(std::move(file)) {
-        if (!fs::exists(file_)) return;
-        try {
-            table_ = toml::parse(read_file(file_));
-        } catch (const toml::parse_error& error) {
-            fail(fmt::format("{}, line {}: {}", file_.string(), error.source().begin.line,
-                             error.description()));
-        }
-        if (table_["version"].value_or(kFormatVersion) > kFormatVersion) {
-            throw Error("ConfigError", file_.string() + " is for a newer bancada. Upgrade it.");
-        }
-    }
-
-    std::string text(const std::string& name, const std::string& fallback) {
-        known_.insert(name);
-        std::string in_file = fallback;
-        if (const auto node = table_[name]; node && !team_policy().fixes(name)) {
-            std::ostringstream written;
-            written << node;
-            in_file = node.value_or(written.str());
-        }
-        return std::string(trim(environment(variable_for(name), in_file)));
-    }
-
-    std::int64_t number(const std::string& name, std::uint64_t fallback, std::int64_t least,
-                        std::int64_t most) {
-        const std::string value = text(name, std::to_string(fallback));
-        std::int64_t parsed = 0;
-        const auto [end, error] =
-            std::from_chars(value.data(), value.data() + value.size(), parsed);
-        if (error != std::errc() || *end != '\0' || parsed < least || parsed > most) {
-            reject(name, value, fmt::format("a whole number from {} to {}", least, most));
-        }
-        return within_policy(name, parsed);
-    }
-
-    /// A setting in megabytes.
-    std::uint64_t bytes(const std::string& name, std::uint64_t fallback, std::int64_t least = 1) {
-        return number(name, fallback / kMega, least, kGiga) * kMega;
-    }
-
-    /// The first is the default.
-    std::string choice(const std::string& name, const std::vector<std::string>& choices) {
-        std::string value = lower(text(name, choices[0]));
-        if (std::ranges::count(choices, value) == 0)
-            reject(name, value, "one of " + listed(choices));
-        return value;
-    }
-
-    double dollars(const std::string& name, double fallback) {
-        const std::string value = text(name, fmt::format("{}", fallback));
-        const auto amount = parse_amount(value);
-        if (!amount) reject(name, value, "an amount of dollars, such as 2.50");
-        return within_policy(name, *amount);
-    }
-
-    /// An array in the file, or words between commas or spaces.
-    std::vector<std::string> words(const std::string& name) {
-        std::string value = text(name, "");
-        if (const auto* list = table_[name].as_array();
-            list && environment(variable_for(name)).empty() && !team_policy().fixes(name)) {
-            value.clear();
-            for (const auto& item : *list) value += item.value_or(std::string("?")) + " ";
-        }
-        std::ranges::replace(value, ',', ' ');
-        std::vector<std::string> found;
-        for (const auto word : split(value, ' ')) {
-            if (!word.empty()) found.emplace_back(word);
-        }
-        return found;
-    }
-
-    std::vector<sandbox::Grant> hosts(const std::string& name) {
-        std::vector<sandbox::Grant> grants;
-        for (const auto& word : words(name)) {
-            try {
-                grants.push_back(sandbox::parse_grant(word));
-            } catch (const Error&) {
-                reject(name, word, "a list of hosts, such as api.example.com");
-            }
-        }
-        return grants;
-    }
-
-    bool flag(const std::string& name, bool fallback) {
-        const std::string value = lower(text(name, fallback ? "1" : "0"));
-        if (value == "1" || value == "true" || value == "yes") return true;
-        if (value != "0" && value != "false" && value != "no") reject(name, value, "true or false");
-        return false;
-    }
-
-    void reject_unknown() const {
-        const TeamPolicy& policy = team_policy();
-        for (const auto& [name, amount] : policy.most) {
-            if (!amounts_.contains(name))
-                fail(policy.file.string() + " limits " + name + ", which is no amount");
-        }
-        for (const auto& [name, value] : policy.settings) {
-            if (!known_.contains(name))
-                fail(policy.file.string() + " sets " + name + ", which is no setting");
-        }
-        for (const auto& [name, value] : table_) {
-            if (name == "version" || known_.contains(std::string(name))) continue;
-            fail(fmt::format("{} sets \"{}\", which is not a setting (there are {})",
-                             file_.string(), name.str(),
-                             listed({known_.begin(), known_.end()}, known_.size())));
-        }
-    }
-
-private:
-    template <typename Number>
-    Number within_policy(const std::string& name, Number amount) {
-        amounts_.insert(name);
-        const auto& most = team_policy().most;
-        return most.contains(name)
-                   ? static_cast<Number>(std::min(static_cast<double>(amount), most.at(name)))
-                   : amount;
-    }
-
-    [[noreturn]] static void fail(const std::string& problem) {
-        throw Error("ConfigError", problem + ". Correct it and try again.");
-    }
-
-    [[noreturn]] void reject(const std::string& name, const std::string& value,
-                             const std::string& expected) const {
-        const bool from_file = environment(variable_for(name)).empty();
-        fail(fmt::format("{} is \"{}\" but must be {}",
-                         from_file ? name + " in " + file_.string() : variable_for(name), value,
-                         expected));
-    }
-
-    fs::path file_;
-    toml::table table_;
-    std::set<std::string> known_, amounts_;
-};
 
 void read_model_settings(Source& source, Settings& settings) {
     settings.model = source.text("model", settings.model);
