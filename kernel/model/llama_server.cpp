@@ -70,6 +70,8 @@ Endpoint LlamaServer::endpoint(const fs::path& socket, bool vary) {
             .unix_socket = socket,
             .options = {{"temperature", vary ? 0.7 : 0.0},
                         {"cache_prompt", true},
+                        // The grammar leaves no room for thinking aloud.
+                        {"chat_template_kwargs", {{"enable_thinking", false}}},
                         {"grammar", read_file(share_folder() / "prompts/reply.gbnf")}}};
 }
 

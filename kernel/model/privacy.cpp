@@ -1,7 +1,6 @@
 #include "kernel/model/privacy.hpp"
 
-#include <fmt/ranges.h>
-
+#include "kernel/model/hints.hpp"
 #include "kernel/model/models.hpp"
 #include "kernel/output/highlight.hpp"
 #include "kernel/settings/team_policy.hpp"
@@ -11,42 +10,17 @@ namespace {
 
 using nlohmann::json;
 
-constexpr std::size_t kMaxHints = 8;
-
 bool is_literal(const output::Token& token) {
     return !token.kind.empty() && token.kind != "keyword";
-}
-
-std::string phrase_of(std::string_view text) {
-    return fmt::format(" {} ", fmt::join(words_in(text), " "));
-}
-
-/// Where the user's own words stand in the data, which tells a model nothing that was not typed.
-void add_hints(const json& table, const json& column, const std::string& column_name, Privacy level,
-               Context& context) {
-    const std::string request = phrase_of(context.words);
-    for (const json& spellings : column.value("values", json::array())) {
-        const std::string value = spellings.at(0);
-        for (const json& spelling : spellings) {
-            const std::string phrase = phrase_of(spelling.get<std::string>());
-            if (phrase.size() < 4 || request.find(phrase) == std::string::npos ||
-                context.hints.size() == kMaxHints)
-                continue;
-            const bool exact =
-                level == Privacy::Samples || context.words.find(value) != std::string::npos;
-            context.hints.push_back(fmt::format(
-                "\"{}\" is a value of \"{}\"{}{}", exact ? value : std::string(trim(phrase)),
-                column_name, context.tables.size() > 1 ? " in " + table.value("name", "") : "",
-                exact ? "" : ", but in another letter case or spelling"));
-            break;
-        }
-    }
 }
 
 class Discloser {
 public:
     Discloser(Privacy level, const Vocabulary& known, Context& context)
-        : level_(level), known_(known), context_(context) {}
+        : level_(level),
+          known_(known),
+          context_(context),
+          hints_(context.words, level == Privacy::Samples) {}
 
     /// Code can make a name of a value, as a pivot does.
     std::string name(const std::string& text) {
@@ -75,11 +49,16 @@ public:
         for (const json& column : whole.value("columns", json::array())) {
             const std::string title = name(column.value("name", ""));
             sent["columns"].push_back({{"name", title},
+                                       {"withheld", title != column.value("name", "")},
                                        {"type", kind(column.value("type", ""))},
                                        {"missing", column.value("missing", 0)},
+                                       {"distinct", column.value("distinct", 0)},
+                                       {"range", samples ? column.value("range", "") : ""},
                                        {"shapes", samples ? "" : column.value("shapes", "")},
                                        {"examples", samples ? column.value("examples", "") : ""}});
-            add_hints(sent, column, title, level_, context_);
+            hints_.look_in(column.value("values", json::array()),
+                           label_of(sent["columns"].back(), sent["columns"].size() - 1) +
+                               (context_.tables.size() > 1 ? " in " + sent.value("name", "") : ""));
         }
         return sent;
     }
@@ -94,10 +73,13 @@ public:
         turn.code.source = std::move(source);
     }
 
+    std::vector<std::string> hints() const { return hints_.sentences(); }
+
 private:
     Privacy level_;
     const Vocabulary& known_;
     Context& context_;
+    Hints hints_;
 };
 
 }  // namespace
@@ -135,6 +117,7 @@ Context disclose(Context context, Privacy level, const Vocabulary& known) {
     for (json& variable : context.variables) variable = discloser.summary(variable);
     for (std::string& file : context.files) file = discloser.name(file);
     for (Turn& turn : context.earlier) discloser.hide_literals(turn);
+    context.hints = discloser.hints();
     return context;
 }
 

@@ -16,25 +16,21 @@ using nlohmann::json;
 constexpr std::size_t kHistoryBytes = 3000, kTableBytes = 5000, kVariableBytes = 2000;
 constexpr std::size_t kMaxFiles = 30, kListBytes = 1000;
 
-std::string quoted(const json& text) {
-    return json(shorten(text.get<std::string>(), 100))
-        .dump(-1, ' ', false, json::error_handler_t::replace);
-}
-
 std::string columns_of(const json& summary, bool with_examples, std::size_t budget) {
     std::string text;
     const json columns = summary.value("columns", json::array());
     std::size_t shown = 0;
     for (; shown < columns.size() && text.size() < budget; ++shown) {
         const json& column = columns[shown];
-        text += "\n  " + quoted(column.at("name")) + ": " + shorten(column.value("type", ""), 30);
-        if (const int missing = column.value("missing", 0); missing > 0) {
-            text += fmt::format(", {} missing", missing);
+        text += "\n  " + label_of(column, shown) + ": " + shorten(column.value("type", ""), 30);
+        for (const char* count : {"missing", "distinct"}) {
+            if (const int number = column.value(count, 0); number > 0)
+                text += fmt::format(", {} {}", number, count);
         }
         for (const auto& [field, lead] :
-             {std::pair{"examples", ", like "}, {"shapes", ", shaped "}}) {
+             {std::pair{"examples", ", like "}, {"range", ", from "}, {"shapes", ", shaped "}}) {
             if (const auto values = column.value(field, ""); with_examples && !values.empty())
-                text += lead + shorten(values, 100);
+                text += lead + shorten(values, 160);
         }
     }
     const auto total = summary.value("column_count", shown);
@@ -70,6 +66,12 @@ std::string short_list(const std::vector<std::string>& names) {
 }
 
 }  // namespace
+
+std::string label_of(const json& column, std::size_t position) {
+    const std::string name = json(shorten(column.at("name").get<std::string>(), 100))
+                                 .dump(-1, ' ', false, json::error_handler_t::replace);
+    return column.value("withheld", false) ? fmt::format(".columns[{}] {}", position, name) : name;
+}
 
 void Prompts::add_examples(Conversation& conversation) const {
     for (int number = 1;; ++number) {

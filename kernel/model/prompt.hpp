@@ -48,4 +48,7 @@ private:
     fs::path folder_;
 };
 
+/// How a prompt names a column: with its position too, if some of its name is withheld.
+std::string label_of(const nlohmann::json& column, std::size_t position);
+
 }  // namespace bancada::model

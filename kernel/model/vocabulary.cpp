@@ -55,14 +55,17 @@ bool Vocabulary::is_ordinary(std::string_view text) {
            std::ranges::all_of(words, [](auto& word) { return header_words().contains(word); });
 }
 
-std::string Vocabulary::filter(std::string_view text, bool keep_numbers) const {
+bool Vocabulary::is_common(const std::string& word) {
     static const auto error_words = word_list("error-words.txt");
+    return error_words.contains(word) || header_words().contains(word);
+}
+
+std::string Vocabulary::filter(std::string_view text, bool keep_numbers) const {
     std::string filtered;
     for (const auto run : runs_of(text)) {
         const std::string word = lower(run);
         const bool keep =
-            !is_letter(run[0]) || words_.contains(word) || error_words.contains(word) ||
-            header_words().contains(word) ||
+            !is_letter(run[0]) || words_.contains(word) || is_common(word) ||
             (keep_numbers && word.find_first_not_of("0123456789") == std::string::npos);
         filtered += keep ? run : "…";
     }

@@ -16,6 +16,8 @@ public:
     std::string filter(std::string_view text, bool keep_numbers = false) const;
     /// Whether `text` has only words that any table might have in its header.
     static bool is_ordinary(std::string_view text);
+    /// Whether a word, in lower case, is one that any header or error message might have.
+    static bool is_common(const std::string& word);
 
 private:
     std::unordered_set<std::string> words_;

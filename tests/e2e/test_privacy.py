@@ -15,6 +15,10 @@ FILES = {
     "no header, with years": ("born.csv", "Zqana,1990\nZqbia,1985\n"),
     "no header, a gap in the first row": ("gaps.csv", "Zqana,,Zqx\nZqbia,5,Zqy\nZqcid,6,Zqz\n"),
     "no header, N/A in the first row": ("na.csv", "Zqana,N/A\nZqbia,5\nZqcid,6\n"),
+    "no header, with times": (
+        "laps.csv",
+        "".join(f"Zq{c},1:0{n}\n" for n, c in enumerate("abcdefg")),
+    ),
     "keys that are data": ("keys.json", '{"Zqana": {"n": 1}, "Zqbia": {"n": 2}}'),
     "one record": ("scores.json", '{"Zqana": 987651, "Zqbia": 987652}'),
     "prose": ("notes.txt", "Zqdear Zqana\nZqmore\n"),
@@ -88,9 +92,7 @@ def test_an_error_gives_away_no_value(sales, provider, code):
     assert both_ways(sales, provider, "Try", code, "pass") == [False, True]
 
 
-def test_the_model_gets_real_names_shapes_and_where_the_users_words_occur(
-    start, provider, tmp_path
-):
+def test_the_model_gets_real_names_and_where_the_users_words_occur(start, provider, tmp_path):
     (tmp_path / "sales.csv").write_text(SALES)
     kernel = start()
     provider.will(
@@ -99,12 +101,38 @@ def test_the_model_gets_real_names_shapes_and_where_the_users_words_occur(
         writes("pass"),
     )
     kernel.run("Pivot sales.csv")
-    assert '"regiao": str, shaped "Aa"' in provider.sent and not leaks(provider)
+    assert '"regiao": str\n' in provider.sent and not leaks(provider)
     assert "%privacy names" in kernel.run("Sum zqsul and Zqbia").plain("privacy")
     assert '"zqsul" is a value of "regiao", but in another letter case' in provider.sent
     assert '"Zqbia" is a value of "vendedor"' in provider.sent and "Zqnorte" not in provider.sent
     kernel.run("%privacy names\nGo on")
     assert "Zqnorte" in provider.sent and "987651" not in provider.sent
+
+
+def test_the_model_is_told_of_shapes_totals_and_parts_of_values(start, provider, tmp_path):
+    rows = "".join(f"Zqana Zq{c},Zqin,1:0{n} h\n" for n, c in enumerate("abcde"))
+    (tmp_path / "laps.csv").write_text(f"Skipper,Boat,Elapsed\n{rows}Total,IN,9:10 h\n")
+    kernel = start()
+    provider.will(writes("pass"))
+    kernel.run("Find zqana in laps.csv")
+    assert "6 rows, of which the last is a total" in provider.sent
+    assert '"Boat": str, 2 distinct\n  "Elapsed": str, shaped "9:9 a"' in provider.sent
+    assert provider.sent.endswith(
+        'laps.csv\n("zqana" is part of a value of "Skipper", in some letter case)'
+    )
+    assert "Zq" not in provider.sent
+
+    provider.will(writes("pass"))
+    kernel.run("%privacy samples\nWho is last in laps.csv?")
+    assert '"Skipper": str, like "Zqana Zqa", ' in provider.sent and '"Total"\n' in provider.sent
+
+
+def test_a_withheld_column_is_named_by_its_position(start, provider, tmp_path):
+    (tmp_path / "people.csv").write_text("Zqana,Zqrecife\nZqbia,Zqolinda\n")
+    provider.will(writes("1/0"), writes("pass"))
+    start().run("Who in people.csv is from Zqolinda?")
+    assert '"Zqolinda" is a value of .columns[1] "…"' in provider.sent
+    assert "That code failed at `1/0` with:\nZeroDivisionError" in provider.sent
 
 
 def test_code_that_quotes_what_one_model_saw_is_not_shown_to_the_next(start, provider, tmp_path):

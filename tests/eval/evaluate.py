@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import functools
 import itertools
 import json
 import random
@@ -11,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "support"))
@@ -110,37 +112,46 @@ def report(records, arms):
         )
 
 
-def main():
+def parse_options():
     parser = argparse.ArgumentParser(prog="./run eval", description=__doc__)
-    parser.add_argument(
-        "folder", type=Path, help="holds questions.jsonl and tables/, or folders that do"
-    )
-    parser.add_argument("--model", help="by default, the one in your settings")
-    parser.add_argument("--arms", nargs="+", choices=ARMS, default=list(ARMS))
-    parser.add_argument("--count", type=int, help="how many questions, drawn at random")
-    parser.add_argument(
-        "--minutes", type=float, default=float("inf"), help="start no question after this"
-    )
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--log", type=Path, help="write each answer there, as JSON Lines")
-    options = parser.parse_args()
-    questions = load(options.folder, options.seed)[: options.count]
+    option = parser.add_argument
+    option("folder", type=Path, help="holds questions.jsonl and tables/, or folders that do")
+    option("--model", help="by default, the one in your settings")
+    option("--arms", nargs="+", choices=ARMS, default=list(ARMS))
+    option("--count", type=int, help="how many questions, drawn at random")
+    option("--skip", type=int, default=0, help="leave out the first ones, used for tuning")
+    option("--minutes", type=float, default=float("inf"), help="start no question after this")
+    option("--seed", type=int, default=1)
+    option("--together", action="store_true", help="ask the arms at once; their times then mix")
+    option("--log", type=Path, help="write each answer there, as JSON Lines")
+    return parser.parse_args()
+
+
+@contextlib.contextmanager
+def kernel_for(arm, model):
+    settings = ARMS[arm] | {"BANCADA_FROZEN": "0"} | ({"BANCADA_MODEL": model} if model else {})
+    with tempfile.TemporaryDirectory() as folder:
+        kernel = Kernel(Path(folder), stderr=subprocess.DEVNULL, **settings)
+        try:
+            yield kernel
+        finally:
+            kernel.stop()
+
+
+def main():
+    options = parse_options()
+    questions = load(options.folder, options.seed)[options.skip :][: options.count]
     if not questions:
         sys.exit(f"There is no questions.jsonl under {options.folder}.")
 
     records, deadline = [], time.monotonic() + options.minutes * 60
     with contextlib.ExitStack() as stack:
         log = stack.enter_context(options.log.open("w")) if options.log else None
-        kernels = {}
-        for arm in options.arms:
-            folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-            chosen = {"BANCADA_MODEL": options.model} if options.model else {}
-            kernels[arm] = Kernel(
-                folder, stderr=subprocess.DEVNULL, BANCADA_FROZEN="0", **ARMS[arm] | chosen
-            )
-            stack.callback(kernels[arm].stop)
+        kernels = [stack.enter_context(kernel_for(arm, options.model)) for arm in options.arms]
+        threads = stack.enter_context(ThreadPoolExecutor(len(kernels) if options.together else 1))
         for number, question in enumerate(questions, 1):
-            answers = [ask(kernel, arm, question, number) for arm, kernel in kernels.items()]
+            put = functools.partial(ask, question=question, number=number)
+            answers = list(threads.map(put, kernels, options.arms))
             records += answers
             marks = " ".join(
                 f"{each['arm']}={'right' if each['right'] else 'wrong'}" for each in answers

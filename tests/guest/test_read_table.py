@@ -215,6 +215,20 @@ def test_oddities_are_kept_and_pointed_out(read, notes):
     assert all(part in notes[0] for part in ("line 3", "'many' on line 5", "total"))
 
 
+def test_a_total_is_found_after_a_rank_but_not_among_like_labels(read, notes):
+    read("rank,nation,n\n1,Peru,2\n2,Fiji,1\n,Total,3\n")
+    assert "total" in notes.pop()
+    read("year,sex,n\n2024,Total,2\n2025,Male,1\n2025,Total,3\n")
+    assert notes == []
+
+
+def test_a_point_after_a_whole_number_is_no_decimal_mark(read):
+    assert values(read("car,weight\na,3504.\nb,-12.\nc,7.5\n").weight) == [3504, -12, 7.5]
+    ranked = read("Platz;Betrag\n1.;1.500\n2.;2.250\n")
+    assert values(ranked.Platz) == [1, 2] and values(ranked.Betrag) == [1500, 2250]
+    assert values(read("Tag;n\n1.5.;1\n2.6.;2\n").Tag) == ["1.5.", "2.6."]
+
+
 def test_day_numbers_from_excel_are_pointed_out(read, notes):
     assert read("id,due date\nx,46000\n")["due date"][0] == 46000
     assert "day numbers" in notes[0]

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from bancada_runner.channel import Message
-from bancada_tables.describe import describe_columns
+from bancada_tables.profile import describe_columns
 
 
 def _summarise(value: Any) -> Message:

@@ -32,11 +32,21 @@ class Layout:
 
     def named(self, body: pd.DataFrame, reading: Reading) -> pd.DataFrame:
         frame = _name_columns(body, self.names or [])
-        if len(frame) > 1 and _TOTAL.fullmatch(frame.iloc[-1, 0]):
+        if len(frame) > 1 and _is_total(frame):
+            reading.ends_with_total = True
             reading.doubts.append(
                 "The last row looks like a total; drop it with .iloc[:-1] before adding up"
             )
         return frame
+
+
+def _is_total(frame: pd.DataFrame) -> bool:
+    """Whether the last row is labelled so. The label may stand after a rank or an empty cell."""
+    labels = frame.iloc[:, :3]
+    return any(
+        _TOTAL.fullmatch(column.iloc[-1]) and (place == 0 or (column == column.iloc[-1]).sum() == 1)
+        for place, (_, column) in enumerate(labels.items())
+    )
 
 
 def find_layout(rows: Iterable[Row], reading: Reading) -> Layout:

@@ -21,6 +21,7 @@ _CLEANING = [
     (rf"[{_SPACE}]*(?:{_UNIT})[{_SPACE}]*", ""),
     (r"^\((\d[^()]*)\)$", r"-\1"),  # accountants' negatives
     (r"^(\d[\d.,]*)-$", r"-\1"),
+    (r"^(-?\d+)\.$", r"\1"),  # from Fortran, or a rank: no sign of the decimal mark
 ]
 
 
@@ -36,7 +37,7 @@ class Numbers:
     def __init__(self, values: pd.Series) -> None:
         self.bare = values
         self.units: set[str] = set()
-        if not values.str.fullmatch(r"-?[\d.,]+").all():
+        if not values.str.fullmatch(r"-?[\d.,]*\d").all():
             self.units = set(
                 values[values.str.contains(_UNIT)].str.replace(
                     rf"[\d.,()+−'’{_SPACE}-]", "", regex=True

@@ -23,6 +23,7 @@ class Reading:
     sampling: bool = False  # for a description, which may give up on a file
     # Whether column names are a schema's, where the format tells; they may be data instead.
     names_are_fields: bool | None = None
+    ends_with_total: bool = False
     sheets: list[str] = field(default_factory=list)
     decisions: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
