@@ -222,10 +222,10 @@ def test_a_total_is_found_after_a_rank_but_not_among_like_labels(read, notes):
     assert notes == []
 
 
-def test_a_point_after_a_whole_number_is_no_decimal_mark(read):
+def test_a_point_after_a_whole_number_is_no_decimal_mark(read, notes):
     assert values(read("car,weight\na,3504.\nb,-12.\nc,7.5\n").weight) == [3504, -12, 7.5]
     ranked = read("Platz;Betrag\n1.;1.500\n2.;2.250\n")
-    assert values(ranked.Platz) == [1, 2] and values(ranked.Betrag) == [1500, 2250]
+    assert values(ranked.Platz) == [1, 2] and "1.500 can be read two ways" in notes[-1]
     assert values(read("Tag;n\n1.5.;1\n2.6.;2\n").Tag) == ["1.5.", "2.6."]
 
 
