@@ -2,7 +2,9 @@
 
 import argparse
 import contextlib
+import csv
 import functools
+import io
 import itertools
 import json
 import random
@@ -48,8 +50,10 @@ def cell_for(arm, question):
         text += " Print only the answer."
     if arm != "baseline":
         return text
-    with (question["tables"] / question["file"]).open(errors="replace") as table:
-        return f"{question['file']} starts with:\n{''.join(itertools.islice(table, 6))}\n{text}"
+    rows = io.StringIO()
+    with (question["tables"] / question["file"]).open(errors="replace", newline="") as table:
+        csv.writer(rows, lineterminator="\n").writerows(itertools.islice(csv.reader(table), 6))
+    return f"{question['file']} starts with:\n{rows.getvalue()}\n{text}"
 
 
 def ask(kernel, arm, question, number):

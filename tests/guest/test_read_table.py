@@ -229,6 +229,12 @@ def test_a_point_after_a_whole_number_is_no_decimal_mark(read, notes):
     assert values(read("Tag;n\n1.5.;1\n2.6.;2\n").Tag) == ["1.5.", "2.6."]
 
 
+def test_a_dash_or_brackets_on_a_year_are_no_minus_sign(read):
+    frame = read("built,film,balance\n2009,(1999),2013-\n2013-,(2004),(15)\n")
+    assert values(frame.built) == ["2009", "2013-"] and values(frame.film) == ["(1999)", "(2004)"]
+    assert values(frame.balance) == [-2013, -15]
+
+
 def test_day_numbers_from_excel_are_pointed_out(read, notes):
     assert read("id,due date\nx,46000\n")["due date"][0] == 46000
     assert "day numbers" in notes[0]

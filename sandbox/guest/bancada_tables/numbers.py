@@ -15,6 +15,8 @@ _PATTERNS = {
 }
 # Postcodes, phone numbers and ids too long for an integer.
 _CODE = r"0\d.*|\+\d{10,}|-?\d{20,}"
+# "2013-" is a period that has not ended, and "(2013)" a remark: neither is a loss.
+_MARKED_YEAR = r"\(?(?:1[89]|20)\d\d[-−)]?"
 _CLEANING = [
     ("[−－]", "-"),
     *zip("０１２３４５６７８９．，", "0123456789.,", strict=True),
@@ -49,7 +51,10 @@ class Numbers:
             mark: self.bare.str.fullmatch(f"(?:{pattern})") for mark, pattern in _PATTERNS.items()
         }
         self.fitting = max(fits.values(), key=lambda fit: fit.sum())
-        self.is_code = bool(self.bare.str.fullmatch(f"(?:{_CODE})").any())
+        self.is_code = bool(
+            self.bare.str.fullmatch(f"(?:{_CODE})").any()
+            or (self.bare.str.startswith("-").any() and values.str.fullmatch(_MARKED_YEAR).all())
+        )
         usable = not self.is_code and len(self.units) <= 1
         self.marks = {mark for mark, fit in fits.items() if usable and fit.all()}
         if len(self.marks) == 2 and not self.bare.str.contains("[.,]").any():
