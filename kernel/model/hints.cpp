@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "base/text.hpp"
+#include "kernel/model/prompt.hpp"
 #include "kernel/model/vocabulary.hpp"
 
 namespace bancada::model {
@@ -33,7 +34,7 @@ bool Hints::add_whole(const std::string& value, const std::string& phrase,
     if (!as_typed && words.size() == 2) return false;
     const bool exact = may_quote_ || as_typed;
     wholes_.push_back(
-        {phrase, fmt::format("\"{}\" is a value of {}{}", exact ? value : words, column,
+        {phrase, fmt::format("{} is a value of {}{}", in_quotes(exact ? value : words), column,
                              exact ? "" : ", but in another letter case, accent or punctuation")});
     return true;
 }
@@ -51,7 +52,7 @@ void Hints::look_in(const nlohmann::json& values, const std::string& column) {
                 parts_.push_back(
                     {" " + word + " ",
                      fmt::format("\"{}\" is part of a value of {}{}", word, column,
-                                 may_quote_ ? ": \"" + value + "\"" : ", in some letter case")});
+                                 may_quote_ ? ": " + in_quotes(value) : ", in some letter case")});
             }
         }
     }

@@ -67,9 +67,12 @@ std::string short_list(const std::vector<std::string>& names) {
 
 }  // namespace
 
+std::string in_quotes(const std::string& text) {
+    return json(shorten(text, 100)).dump(-1, ' ', false, json::error_handler_t::replace);
+}
+
 std::string label_of(const json& column, std::size_t position) {
-    const std::string name = json(shorten(column.at("name").get<std::string>(), 100))
-                                 .dump(-1, ' ', false, json::error_handler_t::replace);
+    const std::string name = in_quotes(column.at("name"));
     return column.value("withheld", false) ? fmt::format(".columns[{}] {}", position, name) : name;
 }
 

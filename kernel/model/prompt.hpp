@@ -48,6 +48,8 @@ private:
     fs::path folder_;
 };
 
+/// Escaped and short, so that a name or a value cannot pass for a line of the prompt.
+std::string in_quotes(const std::string& text);
 /// How a prompt names a column: with its position too, if some of its name is withheld.
 std::string label_of(const nlohmann::json& column, std::size_t position);
 

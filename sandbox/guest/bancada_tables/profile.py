@@ -73,7 +73,7 @@ def _is_a_word(name: str) -> bool:
 
 
 def _telling_examples(texts: list[str], shapes: list[str]) -> list[str]:
-    """All of a few values. Of many, the first, the last, and two that are written another way."""
+    """All of a few values. Of many, the first of up to three shapes, and the last."""
     if len(texts) <= _FEW_VALUES:
         return texts
     by_digits: dict[str, str] = {}
