@@ -120,7 +120,9 @@ void add_key_commands(CLI::App& app, Line& line) {
 int main(int argc, char** argv) try {
     using namespace bancada;
     // A gateway starts kernels with almost no environment.
-    if (const passwd* account = getpwuid(geteuid())) setenv("HOME", account->pw_dir, 0);
+    if (!std::getenv("HOME")) {
+        if (const passwd* account = getpwuid(geteuid())) setenv("HOME", account->pw_dir, 1);
+    }
     put_environment_under_policy();
     CLI::App app("A Jupyter kernel that turns prose into code and runs it in gVisor.", "bancada");
     app.set_version_flag("--version", version());
