@@ -10,8 +10,10 @@ namespace bancada {
 
 std::string render(const std::string& name, const nlohmann::json& values) {
     inja::Environment engine;
-    engine.set_trim_blocks(true);
-    engine.set_html_autoescape(name.ends_with(".html"));
+    const bool is_html = name.ends_with(".html");
+    // Trimming also takes the spaces after a tag, which part an element's attributes.
+    engine.set_trim_blocks(!is_html);
+    engine.set_html_autoescape(is_html);
 
     thread_local std::map<std::string, inja::Template> parsed;
     auto found = parsed.find(name);

@@ -87,6 +87,14 @@ TEST(Views, TextStaysText) {
     }
 }
 
+TEST(Views, AnOptionalAttributeStandsApart) {
+    EXPECT_THAT(diff_view("+new").data["text/html"].get<std::string>(),
+                HasSubstr("<div style=\"background:"));
+    EXPECT_THAT(
+        code_view({Language::Python, "1"}, "Code", true).data["text/html"].get<std::string>(),
+        HasSubstr("\" open>"));
+}
+
 TEST(Highlight, TokensJoinBackToTheCode) {
     const Code code{Language::Python, "for x in 'a#\\'b': # note\n  y.if = 12 + \"open\\"};
     std::string marked;
