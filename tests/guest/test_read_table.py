@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import random
+import re
 import sqlite3
 import zipfile
 
@@ -101,6 +102,8 @@ SAME_TABLE = {
             for row in (("Évora", "04/03/2025", "1500.25"), ("Köln", "20/03/2025", "-7"))
         ]
     ),
+    "pasted.json": f"```json\n{json.dumps(RECORDS)}\n```\n",
+    "units.csv": CLEAN.replace("\n", "\n,,(EUR)\n", 1),
     "wrapped.json": json.dumps({"page": 1, "items": RECORDS}),
     "lines.jsonl": "\n\n".join(map(json.dumps, RECORDS)),
     "columns.parquet": pd.DataFrame(ROWS, columns=COLUMNS).to_parquet(),
@@ -111,6 +114,18 @@ SAME_TABLE = {
     "open.ods": open_document([COLUMNS, *(record.values() for record in RECORDS)]),
     "meses.csv": spelled(("4 de março de 2025", "20/mar/2025")),
     "monate.csv": spelled(("4. März 2025", "20. Mrz. 2025")),
+    "long-dates.csv": spelled(("Tuesday, March 4th, 2025", "quinta-feira, 20 de março de 2025")),
+    "short-dates.csv": spelled(("04Mar2025", "2025-Mar-20")),
+    "weekdays.csv": spelled(("Tue 04/03/2025", "Thu 20/03/2025")),
+    "kanji.csv": spelled(("2025年3月4日", "2025년 3월 20일")),
+    "spaces.txt": spelled(amounts=("1500,25", "-7"), sep="   "),
+    "table.md": "".join(f"| {line} |\n" for line in spelled(sep=" | ").splitlines()).replace(
+        "|\n", "|\n|---|:---:|---:|\n", 1
+    ),
+    "psql.txt": spelled(sep=" | ").replace("\n", "\n------+------+------\n", 1) + "(2 rows)\n",
+    "source.csv": CLEAN + "Source: the treasury, March, in euros, rounded\n",
+    "notes.csv": spelled() + ";;\nAmounts are in euros;;\nMade:;2025-04-01;\n",
+    "notes.xlsx": workbook(Data=[COLUMNS, *ROWS, [], ["Figures for 2025 are provisional"]]),
     "page.xls": "<html><table><tr><td colspan=3>Payments</td></tr>"
     + "".join(f"<tr><td>{line.replace(',', '<td>')}" for line in CLEAN.splitlines()),
 }
@@ -157,6 +172,11 @@ def test_every_spelling_gives_the_same_table(read, name):
         (["TRUE", "false"], [True, False]),
         (["5 sets 10", "6 sets 12"], ["5 sets 10", "6 sets 12"]),
         (["1 dez 2025", "3 août 2025"], [pd.Timestamp(2025, 12, 1), pd.Timestamp(2025, 8, 3)]),
+        (["10MAR26", "11MAY26"], ["10MAR26", "11MAY26"]),
+        (["Sam 13/02/2025"], ["Sam 13/02/2025"]),
+        (["Thu, 13 Feb 2025 10:00:00 GMT"], [pd.Timestamp(2025, 2, 13, 10, tz="UTC")]),
+        (["2025-02-13 10:00:00.5-03"], [pd.Timestamp("2025-02-13 13:00:00.5", tz="UTC")]),
+        (["1st of May 2025 at 4:05 PM"], [pd.Timestamp(2025, 5, 1, 16, 5)]),
         (["31/02/2025", "13/02/2025"], ["31/02/2025", "13/02/2025"]),
         (["13/02/2025 4:05 PM"], [pd.Timestamp(2025, 2, 13, 16, 5)]),
         (["2025-02-13T10:00:00-03:00"], [pd.Timestamp(2025, 2, 13, 13, tz="UTC")]),
@@ -194,6 +214,23 @@ def test_digits_that_json_quotes_stay_text(read):
     assert read('[{"zip": "10115", "n": 1}]', "t.json").to_numpy().tolist() == [["10115", 1]]
 
 
+def test_text_among_a_json_files_numbers_is_a_gap_or_is_pointed_out(read, notes):
+    def column(*cells):
+        return values(read(json.dumps([{"v": cell} for cell in cells]), "t.json").v)
+
+    assert column(1.234, "n/a", None, "7,5", 3) == [1.234, None, None, 7.5, 3]
+    assert column(1.5, 2, "many") == [1.5, 2, "many"]
+    assert "'many' on record 3" in notes[-1]
+
+
+def test_a_row_of_units_is_told_from_a_row_with_gaps(read, notes):
+    assert len(read("a,n\n,kg\nx,1\ny,2\n")) == 2
+    assert '"n" is in kg' in notes[0]
+    assert len(read("a,n\n,kg\nx,1\ny,2\n", header=0)) == 3
+    assert len(read("a,n\n,n/a\nx,1\ny,2\n")) == 3
+    assert len(read("a,n\nw,kg\nx,1\ny,2\n")) == 3
+
+
 def test_one_column_settles_another(read):
     frame = read("a;b;c;d\n2.500;1,5;05/06/2025;25/06/2025\n")
     assert (frame.a[0], frame.c[0]) == (2500, pd.Timestamp(2025, 6, 5))
@@ -222,6 +259,70 @@ def test_a_total_is_found_after_a_rank_but_not_among_like_labels(read, notes):
     assert notes == []
 
 
+@pytest.mark.parametrize("label", ["All regions", "Total 2025", "Gesamt", "Totaal", ""])
+def test_another_label_makes_a_total_only_where_the_figures_add_up(read, notes, label):
+    read(f"region,n\nNorth,2.5\nSouth,4\n{label},7\n")
+    assert notes == []
+    assert len(read(f"region,n\nNorth,2.5\nSouth,4\n{label},6.5\n")) == 3
+    assert "last row looks like a total" in notes[0]
+
+
+def test_subtotals_are_counted(read, notes, tmp_path):
+    read("town,n\na,1\nb,2\nNorth Total,3\nc,4\nSouth Total,4\nGrand Total,7\n")
+    assert "3 rows look like totals, from line 4" in notes[0]
+    assert "2 more are labelled as subtotals" in describe_file(str(tmp_path / "t.csv"))["kind"]
+
+
+def test_notes_are_left_out_with_a_notice_and_a_total_above_them_is_found(read, notes):
+    content = "day,n\n2025-03-04,1\n2025-03-05,2\n\nTotal,3\n\nMade by the treasury,\n"
+    assert len(read(content)) == 3
+    assert "notes from line 7 on are left out" in notes[0]
+    assert "total" in notes[0]
+    assert len(read(content, skipfooter=0)) == 4
+    assert values(read(content, skipfooter=2).day.dt.day) == [4, 5]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Up,2009\nAlien: Covenant,\n",
+        "Up,2009\n\nHeat,\n",
+        "Up,2009\nToy Story,\nHeat,1995\n\nTotal Recall,\n",
+        "Up,2009\nToy Story,\nHeat,1995\n\nBlade Runner,\n",
+        "Note: one,1\nUp,2\nNote: two,\n",
+        "Up,2009\nSource: Code,2011\n",
+        'Up,2009\n"two\nlines",1\nBlade Runner,\n',
+    ],
+)
+def test_a_last_row_with_gaps_is_no_note(read, notes, body):
+    content = "film,year\n" + body
+    assert len(read(content)) == len(pd.read_csv(io.StringIO(content)))
+    assert notes == []
+
+
+def test_a_workbooks_numbers_keep_their_value_beside_text_with_decimal_commas(read):
+    rows = [["rate", "typed", "mixed"], [1.234, "7,5", 0.125], [-2.5e-7, "1.200", "1.200,5"]]
+    for options in ({}, {"decimal": ","}):
+        frame = read(workbook(Data=rows), "b.xlsx", **options)
+        assert frame.to_numpy().tolist() == [[1.234, 7.5, 0.125], [-2.5e-7, 1200, 1200.5]]
+
+
+def test_a_workbooks_text_that_reads_two_ways_is_pointed_out(read, notes):
+    book = workbook(Data=[["rate", "typed"], [0.5, "1.200"], [1.234, "3"]])
+    assert values(read(book, "b.xlsx").typed) == [1.2, 3]
+    assert '"typed", 1.200' in notes[0]
+    assert "rate" not in notes[0]
+    assert values(read(book, "b.xlsx", decimal=",").typed) == [1200, 3]
+
+
+def test_two_words_in_each_row_are_one_column_until_settled(read, notes):
+    content = "net weight\n5 kg\n7 kg\n"
+    assert list(read(content)) == ["net weight"]
+    assert "sep=' '" in notes[0]
+    assert values(read(content, sep=" ").net) == [5, 7]
+    assert read("date of birth\n5 May 1990\n6 June 1991\n").shape == (2, 1)
+
+
 def test_a_point_after_a_whole_number_is_no_decimal_mark(read, notes):
     assert values(read("car,weight\na,3504.\nb,-12.\nc,7.5\n").weight) == [3504, -12, 7.5]
     ranked = read("Platz;Betrag\n1.;1.500\n2.;2.250\n")
@@ -235,9 +336,12 @@ def test_a_dash_or_brackets_on_a_year_are_no_minus_sign(read):
     assert values(frame.balance) == [-2013, -15]
 
 
-def test_day_numbers_from_excel_are_pointed_out(read, notes):
-    assert read("id,due date\nx,46000\n")["due date"][0] == 46000
-    assert "day numbers" in notes[0]
+@pytest.mark.parametrize(("name", "number"), [("due date", 46000), ("OrderDate", 20251209)])
+def test_dates_written_as_numbers_are_pointed_out_with_code_that_works(read, notes, name, number):
+    column = read(f"id,{name}\nx,{number}\n")[name]
+    assert column[0] == number
+    advice = re.search(r"pd\.to_datetime\(.*\)", notes[0])[0]
+    assert eval(advice, {"pd": pd, "column": column})[0] == pd.Timestamp(2025, 12, 9)
 
 
 def test_sheets_are_listed_and_chosen(read, notes):
@@ -292,8 +396,12 @@ def test_an_encoding_in_doubt_is_pointed_out(read, notes, encoding, town):
     content = f"town;n\n{town};1\n".encode(encoding)
     read(content)
     assert "encoding=" in notes[0]
-    assert encoding in notes[0]
     assert read(content, encoding=encoding).town[0] == town
+
+
+@pytest.mark.parametrize("word", ["CONCEIÇÃO", "à vista", "¡Sí!", "Þór", "°C", "äöü", "£"])
+def test_a_few_accents_are_not_taken_for_another_script(read, word):
+    assert read(f"name;n\nOslo;2\n{word};1\n".encode("cp1252")).name[1] == word
 
 
 def test_an_accent_far_down_still_decides_the_encoding(read):
@@ -312,7 +420,8 @@ def test_the_quick_way_for_large_files_reads_what_the_careful_way_does(read, mon
     odd = ['5" nail', ' "spaced"', f"x{sep}", '"open', '"a"b', "a\\", '""', end]
     fields = usual * 8 + dice.sample(odd, 2)
     rows = [sep.join([str(n), *dice.choices(fields, k=2)]) for n in range(20)]
-    content = end.join(["Title", "", sep.join("nab"), *rows, sep * 2, ""])
+    footer = dice.choice(["", "", f"Made by hand{sep}{sep}"])
+    content = end.join(["Title", "", sep.join("nab"), *rows, sep * 2, footer])
 
     def outcome():
         try:

@@ -32,15 +32,17 @@ def read_table(
     sheet_name: str | int | None = None,
     nrows: int | None = None,
     dtype: Any = None,
+    skipfooter: int | None = None,
 ) -> pd.DataFrame:
     """A frame from CSV, Excel, ODS, JSON, JSON Lines, Parquet, SQLite, or a gzip or zip of one.
 
     Whatever is not given is worked out from the file, and anything unusual is reported in one line.
     `header` counts non-empty rows from 0, or is None for a file without one. `sheet_name` picks a
     sheet, an SQLite table or a file in a zip. `dtype` is a type, or a dict of them by column.
+    `skipfooter` is how many non-empty rows to leave out at the end of a text file or a sheet.
     """
     reading = Reading(
-        Path(path), sep, encoding, header, decimal, dayfirst, sheet_name, nrows, dtype
+        Path(path), sep, encoding, header, decimal, dayfirst, sheet_name, nrows, dtype, skipfooter
     )
     frame = read_source(reading)
     if line := reading.summary():

@@ -1,7 +1,7 @@
 """Gives each column of text its type. A column that could be misread stays text, with a note."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 import pandas as pd
 
@@ -10,9 +10,13 @@ from bancada_tables.numbers import Numbers, looks_like_number
 from bancada_tables.reading import Reading
 
 # Missing only among numbers or dates: in a column of countries, NA is Namibia.
-_GAPS = ["na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "?"]
-_PROBE = 30
-_SERIAL_DAYS = (25569, 62000)  # 1970 to 2069
+GAPS = ["na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "?"]
+PROBE = 30
+_DATE_NAME = r"(?i:(\b|_)(date|day|dt|data|dia|datum|fecha)(\b|_))|[a-z]Date\b"
+_DATES_AS_NUMBERS = [
+    ((25569, 62000), "Excel's day numbers", "unit='D', origin='1899-12-30'"),  # 1970 to 2069
+    ((19000101, 20991231), "dates with no separator", "format='%Y%m%d'"),
+]
 
 
 def kind_of(text: str) -> str | None:
@@ -28,15 +32,16 @@ def _agreed[T](choices: Iterable[set[T]], neutral: T) -> T | None:
 
 
 class _Column:
-    def __init__(self, name: str, text: pd.Series) -> None:
+    def __init__(self, name: str, text: pd.Series, stored: Collection[str]) -> None:
         self.name = name
         self.text = text.mask(text == "")
         self.positions, distinct = pd.factorize(self.text)
         self.distinct = pd.Series(distinct, dtype="str")
-        self.values = self.distinct[~self.distinct.str.lower().isin(_GAPS)]
+        self.values = self.distinct[~self.distinct.str.lower().isin(GAPS)]
         self.has_gap_words = len(self.values) < len(distinct)
-        kinds = [kind_of(value) for value in self.values.head(_PROBE)]
-        self.numbers = Numbers(self.values) if kinds.count("number") * 2 > len(kinds) else None
+        kinds = [kind_of(value) for value in self.values.head(PROBE)]
+        is_numeric = kinds.count("number") * 2 > len(kinds)
+        self.numbers = Numbers(self.values, stored) if is_numeric else None
         self.dates = Dates(self.values) if kinds.count("date") * 2 > len(kinds) else None
 
     def typed(self, reading: Reading, decimal: str | None, dayfirst: bool | None) -> pd.Series:
@@ -70,6 +75,16 @@ class _Column:
         else:
             self._doubt(reading, f"its values are not all {kind}s written the same way")
 
+    def _two_way(self, numbers: Numbers) -> str:
+        return str(self.values[numbers.bare.str.contains("[.,]")].iloc[0])
+
+    def own_up_to_decimal_point(self, reading: Reading) -> None:
+        if self.numbers and len(self.numbers.marks) == 2:
+            reading.doubts.append(
+                f'In column "{self.name}", {self._two_way(self.numbers)} is text that can be read '
+                "two ways. The point was taken as the decimal mark; decimal=',' changes that"
+            )
+
     def _as_numbers(
         self, numbers: Numbers, reading: Reading, decimal: str | None
     ) -> pd.Series | None:
@@ -78,10 +93,10 @@ class _Column:
             return None
         mark = next(iter(numbers.marks)) if len(numbers.marks) == 1 else decimal
         if mark is None:
-            example = self.values[self.values.str.contains("[.,]")].iloc[0]
             self._doubt(
                 reading,
-                f"{example} can be read two ways. Pass decimal=',' or decimal='.' to read_table",
+                f"{self._two_way(numbers)} can be read two ways. "
+                "Pass decimal=',' or decimal='.' to read_table",
             )
             return None
         if mark == ",":
@@ -89,13 +104,17 @@ class _Column:
         for unit in numbers.units:
             reading.decided(f'"{self.name}" is in {unit}')
         converted = numbers.convert(mark)
-        named_date = re.search(r"(?i)(\b|_)(date|data|datum|fecha)(\b|_)", self.name)
-        if named_date and converted is not None and converted.between(*_SERIAL_DAYS).all():
-            reading.doubts.append(
-                f'Column "{self.name}" may hold Excel\'s day numbers; '
-                "pd.to_datetime(column, unit='D', origin='1899-12-30') makes them dates"
-            )
+        if converted is not None and re.search(_DATE_NAME, self.name):
+            self._point_out_dates(converted, reading)
         return converted
+
+    def _point_out_dates(self, numbers: pd.Series, reading: Reading) -> None:
+        for (least, most), kind, arguments in _DATES_AS_NUMBERS:
+            if numbers.between(least, most).all():
+                reading.doubts.append(
+                    f'Column "{self.name}" may hold {kind}; '
+                    f"pd.to_datetime(column, {arguments}) makes them dates"
+                )
 
     def _as_dates(self, found: Dates, reading: Reading, dayfirst: bool | None) -> pd.Series | None:
         order = next(iter(found.orders)) if len(found.orders) == 1 else dayfirst
@@ -114,15 +133,31 @@ class _Column:
         return converted
 
 
-def type_columns(frame: pd.DataFrame, reading: Reading, usual_decimal: str | None) -> pd.DataFrame:
-    """`usual_decimal` is the mark to assume where no value in the file settles it."""
+def type_columns(
+    frame: pd.DataFrame,
+    reading: Reading,
+    usual_decimal: str | None,
+    stored: Mapping[str, Collection[str]] | None = None,
+) -> pd.DataFrame:
+    """`usual_decimal` is the mark to assume where no value in the file settles it.
+
+    `stored` is for a file that mixes types: by column, the values that are numbers there, not text.
+    """
     chosen = (
         reading.dtype if isinstance(reading.dtype, dict) else dict.fromkeys(frame, reading.dtype)
     )
     as_text = {name for name, dtype in chosen.items() if dtype in (str, "str", "string", object)}
-    columns = {name: _Column(name, frame[name]) for name in frame if name not in as_text}
+    columns = {
+        name: _Column(name, frame[name], (stored or {}).get(name, ()))
+        for name in frame
+        if name not in as_text
+    }
     marks = (column.numbers.marks for column in columns.values() if column.numbers)
-    decimal = reading.decimal or _agreed(marks, "") or usual_decimal
+    decimal = reading.decimal or _agreed(marks, "")
+    if not decimal and stored:
+        for column in columns.values():
+            column.own_up_to_decimal_point(reading)
+    decimal = decimal or usual_decimal
     dayfirst = reading.dayfirst
     if dayfirst is None:
         dayfirst = _agreed(
@@ -135,20 +170,3 @@ def type_columns(frame: pd.DataFrame, reading: Reading, usual_decimal: str | Non
         for name, text in frame.items()
     }
     return pd.DataFrame(typed, index=frame.index).reset_index(drop=True)
-
-
-def type_text_fields(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:
-    """For JSON and SQLite, which keep dates and often prices as text. Bare digits there are ids."""
-
-    def hides_a_type(column: pd.Series) -> bool:
-        kinds = {kind_of(value.strip()) for value in column.dropna().head(_PROBE)}
-        return "date" in kinds or ("number" in kinds and column.str.contains("[.,]").any())
-
-    texts = {n: c.str.strip() for n, c in frame.items() if c.dtype == "str" and hides_a_type(c)}
-    numbered = pd.DataFrame(texts, frame.index).set_axis(
-        pd.RangeIndex(1, len(frame) + 1, name="record")
-    )
-    for name, column in type_columns(numbered, reading, usual_decimal=".").items():
-        if column.dtype != "str":
-            frame[name] = column
-    return frame

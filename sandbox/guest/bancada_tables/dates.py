@@ -4,11 +4,10 @@ import re
 
 import pandas as pd
 
-from bancada_tables.months import in_english
+from bancada_tables.date_words import plainly
 
-_TIME = (
-    r"(?:(?:T|,? +)\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?(?: ?(?:Z|UTC|[+-]\d\d:?\d\d))?)?"
-)
+_ZONE = r" ?(?:Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)"
+_TIME = rf"(?:(?:T|,? +)\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?(?:{_ZONE})?)?"
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]*\.?"
 _YEAR = r"(?:\d{4}|\d\d)"
 _YEAR_FIRST = rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?{_TIME}"
@@ -20,12 +19,12 @@ _PARTS = r"^(\d\d?)[-/.](\d\d?)[-/.](\d+)"
 
 
 def looks_like_date(text: str) -> bool:
-    return bool(re.fullmatch(_ANY, in_english(text)))
+    return bool(re.fullmatch(_ANY, plainly(text)))
 
 
 def to_datetime(values: pd.Series) -> pd.Series:
     """Year-first or named-month text; NaT where it is no date. Times with a zone become UTC."""
-    zoned = bool(values.str.contains(r":\d\d(?:\.\d+)? ?(?:Z|UTC|[+-]\d\d:?\d\d)$").any())
+    zoned = bool(values.str.contains(rf":\d\d(?:\.\d+)?(?: ?[AaPp][Mm])?{_ZONE}$").any())
     parsed = pd.to_datetime(values, format="ISO8601", errors="coerce", utc=zoned)
     if parsed.count() < values.count():
         parsed = pd.to_datetime(values, format="mixed", errors="coerce", utc=zoned)
@@ -36,8 +35,8 @@ class Dates:
     """A column's distinct values, and the values of `dayfirst` under which they are all dates."""
 
     def __init__(self, values: pd.Series) -> None:
-        if values.str.contains(r"^\d\d?[. /-]+[A-Za-z]").any():
-            values = values.map(in_english).astype("str")
+        worded = ~values.str.fullmatch(f"(?:{_YEAR_FIRST}|{_YEAR_LAST})")
+        values = values.mask(worded, values[worded].map(plainly).astype("str"))
         self.values = values
         self.fitting = values.str.fullmatch(_ANY)
         self.orders: set[bool | None] = set()

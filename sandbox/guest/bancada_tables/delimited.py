@@ -1,25 +1,21 @@
 """CSV and its relatives."""
 
-import contextlib
 import csv
 import io
 import itertools
 import re
 import tempfile
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pandas as pd
 
-from bancada_tables.columns import type_columns
-from bancada_tables.layout import SAMPLE_ROWS, Layout, Row, find_layout
-from bancada_tables.numbers import looks_like_number
-from bancada_tables.reading import Reading
-from bancada_tables.text import Text
+from bancada_tables.footer import may_be_note
+from bancada_tables.layout import Layout, find_layout
+from bancada_tables.reading import Reading, Row
+from bancada_tables.separator import find_separator
+from bancada_tables.text import Text, unfenced
 
-# On a tie the earlier wins: commas also turn up inside names and numbers.
-_SEPARATORS = "\t;|,"
 _SAMPLE_CHARACTERS = 1 << 18
 # Below this many megabytes, importing DuckDB costs more than it saves.
 _LARGE = 4
@@ -29,11 +25,11 @@ csv.field_size_limit(1 << 26)
 
 def read(text: Text, reading: Reading) -> pd.DataFrame:
     start, separator = text.start(), reading.sep
-    if fenced := re.fullmatch(r"\s*```\w*(\r?\n.*\n)```\s*", start, re.DOTALL):
-        start = fenced[1]  # pasted from a chat
+    if fenced := unfenced(start):
+        start = fenced
     if declared := re.match(r'"?sep=(.)"?[,;\t ]*(?=[\r\n])', start, re.IGNORECASE):
         separator, start = separator or declared[1], start[declared.end() :]
-    separator = separator or _find_separator(start[:_SAMPLE_CHARACTERS])
+    separator = separator or find_separator(start[:_SAMPLE_CHARACTERS], reading)
     if len(separator) != 1:
         raise reading.error(f"cannot be split at {separator!r}. Give sep one character.")
     if separator not in (",", "\0", reading.sep):
@@ -47,8 +43,8 @@ def read(text: Text, reading: Reading) -> pd.DataFrame:
 
     layout = find_layout(rows(), reading)
     in_bulk = (
-        not reading.nrows
-        and separator != "\0"
+        not (reading.nrows or reading.skipfooter)
+        and separator not in "\0 "
         and any(itertools.islice(text.needed_blocks(), _LARGE, None))
     )
     frame = _read_regular(text, separator, quoted, layout) if in_bulk else None
@@ -56,34 +52,7 @@ def read(text: Text, reading: Reading) -> pd.DataFrame:
         frame = layout.collect(rows(), reading)
     # Whoever separates fields with commas writes decimal points.
     usual_decimal = "." if separator in ",\0" else None
-    return type_columns(layout.named(frame, reading), reading, usual_decimal)
-
-
-def _find_separator(sample: str) -> str:
-    """The one that gives the most rows the same width; NUL for a file of one column.
-
-    DuckDB's sniffer takes a file with one broken row for a single column, and says nothing.
-    """
-    lines = [line.strip() for line in sample.splitlines()[:SAMPLE_ROWS] if line.strip()]
-    if not lines or not set(lines[0]) & set(_SEPARATORS) and all(map(looks_like_number, lines[1:])):
-        return "\0"
-
-    def fit(separator: str) -> tuple[int, int]:
-        reader = csv.reader(
-            io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True
-        )
-        widths: list[int] = []
-        with contextlib.suppress(csv.Error):
-            widths += (len(row) for row in itertools.islice(filter(any, reader), SAMPLE_ROWS))
-        width, count = (Counter(w for w in widths if w > 1).most_common(1) or [(0, 0)])[0]
-        # Single fields may stand above a table, as its title, but few stand inside one.
-        inside = list(itertools.dropwhile(lambda each: each == 1, widths))
-        if inside.count(1) > len(inside) / 2 or (len(inside) == 1 < len(widths)):
-            return 0, 0
-        return count, width > 2
-
-    best = max(_SEPARATORS, key=fit)
-    return best if fit(best)[0] else "\0"
+    return layout.table(frame, reading, usual_decimal)
 
 
 def _uses_quotes(text: Text, separator: str) -> bool:
@@ -129,6 +98,8 @@ def _read_regular(text: Text, separator: str, quoted: bool, layout: Layout) -> p
         {n: pd.Series(column, dtype="str").fillna("").str.strip() for n, column in enumerate(table)}
     )
     frame = frame[(frame != "").any(axis="columns")]
+    if len(frame) and may_be_note(list(frame.iloc[-1])):
+        return None
     return frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name="row"))
 
 

@@ -2,19 +2,17 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 import pandas as pd
 
-from bancada_tables.columns import kind_of
-from bancada_tables.reading import Reading
-
-type Row = tuple[int, list[str]]  # its line in the file, and its fields
+from bancada_tables.columns import GAPS, kind_of, type_columns
+from bancada_tables.footer import RULE, point_out_totals, without_footer
+from bancada_tables.reading import Reading, Row
 
 SAMPLE_ROWS = 100
 _BATCH_ROWS = 20_000
-_TOTAL = re.compile(r"(grand |sub)?totals?( geral)?:?|sum(me)?|soma", re.IGNORECASE)
 
 
 @dataclass
@@ -26,27 +24,26 @@ class Layout:
     def collect(self, rows: Iterable[Row], reading: Reading) -> pd.DataFrame:
         """The body as stripped text, indexed by line."""
         filled = (row for row in rows if row[0] >= self.first_line and "".join(row[1]).strip())
-        body = itertools.islice(filled, reading.nrows)
+        wanted = None if reading.skipfooter else reading.nrows
+        body = without_footer(itertools.islice(filled, wanted), self.width, reading)
         frame = _assemble(body if self.names is None else _fitting(body, self.names, reading))
         return frame.rename_axis("line")
 
-    def named(self, body: pd.DataFrame, reading: Reading) -> pd.DataFrame:
-        frame = _name_columns(body, self.names or [])
-        if len(frame) > 1 and _is_total(frame):
-            reading.ends_with_total = True
-            reading.doubts.append(
-                "The last row looks like a total; drop it with .iloc[:-1] before adding up"
-            )
-        return frame
-
-
-def _is_total(frame: pd.DataFrame) -> bool:
-    """Whether the last row is labelled so. The label may stand after a rank or an empty cell."""
-    labels = frame.iloc[:, :3]
-    return any(
-        _TOTAL.fullmatch(column.iloc[-1]) and (place == 0 or (column == column.iloc[-1]).sum() == 1)
-        for place, (_, column) in enumerate(labels.items())
-    )
+    def table(
+        self,
+        body: pd.DataFrame,
+        reading: Reading,
+        usual_decimal: str | None,
+        stored: list[Collection[str]] | None = None,
+    ) -> pd.DataFrame:
+        """The body with names and types. The last two arguments are those of `type_columns`."""
+        places = _name_columns(body, self.names or [])
+        empty = pd.Series("", body.index, "str")
+        text = pd.DataFrame({name: body.get(at, empty) for name, at in places.items()}, body.index)
+        by_name = {name: stored[at] for name, at in places.items()} if stored else None
+        typed = type_columns(text, reading, usual_decimal, by_name)
+        point_out_totals(text, typed, reading)
+        return typed
 
 
 def find_layout(rows: Iterable[Row], reading: Reading) -> Layout:
@@ -66,11 +63,17 @@ def find_layout(rows: Iterable[Row], reading: Reading) -> Layout:
         start = _title_rows(sample)
         if start:
             reading.decided(f"the table starts on line {sample[start][0]}")
-        if _is_data(sample[start][1], sample[start + 1 :]):
+        if sample[start + 1 :] and _is_rule(sample[start + 1][1]):
+            reading.decided("the rule under the header is left out")
+            names, start = sample[start][1], start + 2
+        elif _is_data(sample[start][1], sample[start + 1 :]):
             reading.names_are_fields = True  # made up here
             reading.decided("no header row (header=0 makes the first row one)")
         else:
             names, start = sample[start][1], start + 1
+            if units := _units(names, sample[start:]):
+                reading.decided(f"{units}, by the row under the header (header= keeps that row)")
+                start += 1
     first_line = sample[start][0] if start < len(sample) else sample[-1][0] + 1
     return Layout(names, first_line, len(names or sample[start][1]))
 
@@ -90,6 +93,18 @@ def _title_rows(sample: list[Row]) -> int:
         if not (sparse or (full_is_text and (data_has_values or set_apart))):
             return index
     return first_full
+
+
+def _units(names: list[str], body: list[Row]) -> str:
+    """What the first row says, if all it has is short labels above columns of numbers."""
+    if len(body) < 3 or len(body[0][1]) != len(names) or body[0][1][0]:
+        return ""
+    labels = {column: field for column, field in enumerate(body[0][1]) if field}
+    for column, label in labels.items():
+        kinds = {kind_of(row[column]) for _, row in body[1:] if row[column:] and row[column]}
+        if kinds != {"number"} or kind_of(label) or label.lower() in GAPS or len(label) > 12:
+            return ""
+    return ", ".join(f'"{names[column]}" is in {label}' for column, label in labels.items())
 
 
 def _is_data(first: list[str], below: list[Row]) -> bool:
@@ -142,14 +157,18 @@ def _assemble(rows: Iterable[Row]) -> pd.DataFrame:
     return pd.concat(batches).fillna("") if batches else pd.DataFrame()
 
 
-def _name_columns(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    columns: dict[str, pd.Series] = {}
-    for number in range(max(len(names), frame.shape[1])):
+def _name_columns(body: pd.DataFrame, names: list[str]) -> dict[str, int]:
+    """The place of each column that has a name or a value, under a name that no other has."""
+    places: dict[str, int] = {}
+    for number in range(max(len(names), body.shape[1])):
         name = names[number] if number < len(names) else ""
-        values = frame[number] if number in frame else pd.Series("", frame.index, "str")
-        if not name and (values == "").all():
+        if not name and (number not in body or (body[number] == "").all()):
             continue
         name = name or f"column_{number + 1}"
         spellings = itertools.chain([name], (f"{name}.{copy}" for copy in itertools.count(1)))
-        columns[next(each for each in spellings if each not in columns)] = values
-    return pd.DataFrame(columns, index=frame.index)
+        places[next(each for each in spellings if each not in places)] = number
+    return places
+
+
+def _is_rule(fields: list[str]) -> bool:
+    return all(re.fullmatch(RULE, field) for field in fields if field)

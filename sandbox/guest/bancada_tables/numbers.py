@@ -1,6 +1,7 @@
 """Numbers as people write them."""
 
 import re
+from collections.abc import Collection
 
 import pandas as pd
 
@@ -33,10 +34,22 @@ def looks_like_number(text: str) -> bool:
     return any(re.fullmatch(pattern, text) for pattern in _PATTERNS.values())
 
 
-class Numbers:
-    """A column's distinct values, and the decimal marks under which they are all numbers."""
+def _without_mark(number: str) -> str:
+    """1.25 is 125e-2."""
+    mantissa, _, exponent = number.partition("e")
+    whole, _, fraction = mantissa.partition(".")
+    return f"{int(whole + fraction)}e{int(exponent or 0) - len(fraction)}"
 
-    def __init__(self, values: pd.Series) -> None:
+
+class Numbers:
+    """A column's distinct values, and the decimal marks under which they are all numbers.
+
+    Those in `stored` are numbers in the file, not text, and so say nothing of the mark.
+    """
+
+    def __init__(self, values: pd.Series, stored: Collection[str]) -> None:
+        is_stored = values.isin(stored)
+        values = values.mask(is_stored, values[is_stored].map(_without_mark).astype("str"))
         self.bare = values
         self.units: set[str] = set()
         if not values.str.fullmatch(r"-?[\d.,]*\d").all():

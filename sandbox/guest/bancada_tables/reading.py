@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+type Row = tuple[int, list[str]]  # its line in the file, and its fields
+
 
 class TableError(ValueError):
     """A file that cannot be read without guessing; the message says how to settle it."""
@@ -20,10 +22,11 @@ class Reading:
     sheet_name: str | int | None = None
     nrows: int | None = None
     dtype: Any = None
+    skipfooter: int | None = None
     sampling: bool = False  # for a description, which may give up on a file
     # Whether column names are a schema's, where the format tells; they may be data instead.
     names_are_fields: bool | None = None
-    ends_with_total: bool = False
+    totals: int = 0  # rows that add others up; the last is one of them
     sheets: list[str] = field(default_factory=list)
     decisions: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)

@@ -8,9 +8,10 @@ from typing import Any
 
 import pandas as pd
 
-from bancada_tables.columns import type_text_fields
+from bancada_tables.columns import PROBE, kind_of, type_columns
 from bancada_tables.reading import Reading
-from bancada_tables.workbook import from_cells
+from bancada_tables.text import unfenced
+from bancada_tables.workbook import cell_text, from_cells, stored_numbers
 
 
 def read_sqlite(path: Path, reading: Reading) -> pd.DataFrame:
@@ -36,7 +37,31 @@ def _typed_records(reading: Reading, frame: pd.DataFrame) -> pd.DataFrame:
         column = frame[name]
         whole = pd.api.types.infer_dtype(column) == "integer" and column.isna().any()
         frame[name] = column.astype("Int64") if whole else pd.Series(column.tolist())
-    return type_text_fields(frame, reading)
+    return _type_text_fields(frame, reading)
+
+
+def _hides_a_type(column: pd.Series) -> bool:
+    """Dates, prices and the "n/a" among numbers are kept as text. Bare digits there are ids."""
+    if column.dtype == object:
+        types = set(map(type, column.dropna()))
+        return str in types and len(types) > 1 and types <= {str, int, float}
+    if column.dtype != "str":
+        return False
+    kinds = {kind_of(value.strip()) for value in column.dropna().head(PROBE)}
+    return "date" in kinds or ("number" in kinds and column.str.contains("[.,]").any())
+
+
+def _type_text_fields(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:
+    hiding = {name: column for name, column in frame.items() if _hides_a_type(column)}
+    stored = {name: stored_numbers(c) for name, c in hiding.items() if c.dtype == object}
+    for name in stored:
+        hiding[name] = hiding[name].map(cell_text, na_action="ignore").astype("str")
+    texts = pd.DataFrame({name: column.str.strip() for name, column in hiding.items()}, frame.index)
+    texts = texts.set_axis(pd.RangeIndex(1, len(frame) + 1, name="record"))
+    for name, column in type_columns(texts, reading, ".", stored).items():
+        if column.dtype != "str":
+            frame[name] = column
+    return frame
 
 
 def _flatten(record: Any, prefix: str = "") -> dict[str, Any]:
@@ -48,13 +73,16 @@ def _flatten(record: Any, prefix: str = "") -> dict[str, Any]:
 
 
 def read_json(text: str, reading: Reading, one_a_line: bool) -> pd.DataFrame:
+    text = unfenced(text) or text
     decoder, values, position = json.JSONDecoder(), [], 0
     try:
         while (position := json.decoder.WHITESPACE.match(text, position).end()) < len(text):  # type: ignore[attr-defined]
             value, position = decoder.raw_decode(text, position)
             values.append(value)
     except json.JSONDecodeError as error:
-        raise reading.error(f"is not valid JSON at line {error.lineno}: {error.msg}.") from None
+        raise reading.error(
+            f"is not valid JSON at line {error.lineno}: {error.msg}. Mend that line."
+        ) from None
     records = values[0] if len(values) == 1 else values
     if isinstance(records, dict):
         lists = [

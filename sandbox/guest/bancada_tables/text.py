@@ -15,14 +15,21 @@ _BLOCK = 1 << 20
 # With `nrows`, at most this much is looked at for each row asked for.
 _BYTES_PER_ROW = 1 << 12
 _UNICODE = ["utf_8", "utf_16"]
-_OTHER_SCRIPTS = ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "big5", "cp949"]
-_NEAR = 0.1  # in charset-normalizer's scores
-# What another Latin code page looks like when it is read as Windows-1252.
-_GARBLED = re.compile(r"[^\W\d][£¥¦§©¬¯³¶¹¼¾¿†‡‹›‰ƒˆ˜‚„…•™][^\W\d]|[a-z][ŽŒŸÃÂ][a-z]")
+# One Latin code page only: on tables, charset-normalizer cannot tell them apart.
+_CODE_PAGES = ["cp1252", "cp1251", "cp1253", "cp1255", "cp1256"]
+_CODE_PAGES += ["cp932", "gb18030", "big5", "cp949"]
+# Taken off its score for disorder, which a lone accent can tip towards any script.
+_HEAD_START = {"utf_8": 100, "utf_16": 50, "cp1252": 0.45}
 
 
 def without_accents(text: str) -> str:
     return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+
+
+def unfenced(text: str) -> str | None:
+    """The content of a code block pasted from a chat, on the same lines."""
+    found = re.fullmatch(r"\s*```\w*(\r?\n.*\n)```\s*", text, re.DOTALL)
+    return found[1] if found else None
 
 
 class Text:
@@ -40,38 +47,26 @@ class Text:
         ):
             if b"\0" in block:
                 return block
-            block += self._file.readline(_BLOCK)
             if not block.isascii():
-                return b"\n".join([line for line in block.splitlines() if not line.isascii()][:500])
+                return block + self._file.readline(_BLOCK)
         return b""
 
     def _find_encoding(self) -> str:
-        sample = self._sample()
-        # On tables, charset-normalizer cannot tell Latin code pages apart, so it is not asked to.
-        words = [w for w in re.findall(rb"[A-Za-z\x80-\xff]{3,}", sample) if not w.isascii()]
-        letters = b"".join(words)
-        is_latin = len(letters.decode("ascii", "ignore")) >= 0.35 * len(letters)
-        choices = _UNICODE + (["cp1252"] if is_latin else _OTHER_SCRIPTS)
-        matches = list(charset_normalizer.from_bytes(sample, cp_isolation=choices, threshold=10))
+        matches = charset_normalizer.from_bytes(
+            self._sample(), cp_isolation=_UNICODE + _CODE_PAGES, threshold=10
+        )
         if not matches:
             raise self._reading.error(
                 "is not a table in a known encoding. If it is text, pass encoding= to read_table."
             )
-        best = next((m for name in _UNICODE for m in matches if m.encoding == name), matches[0])
-        if best.encoding != "utf_8":
-            self._reading.decided(f"encoding {best.encoding}")
-        rivals = [
-            each.encoding
-            for each in matches[1:]
-            if each.chaos < best.chaos + _NEAR and each.coherence > best.coherence - _NEAR
-        ]
-        if best.encoding == "cp1252":
-            rivals = ["cp1250", "mac_roman", "cp850"] if _GARBLED.search(str(best)) else []
-        if rivals and best.encoding not in _UNICODE:
-            self._reading.doubts.append(
-                f"If letters look wrong, pass encoding= with one of {', '.join(rivals)}"
-            )
-        return str(best.encoding)
+        chaos: dict[str, float] = {
+            name: match.chaos for match in matches for name in match.could_be_from_charset
+        }
+        best = min(chaos, key=lambda name: chaos[name] - _HEAD_START.get(name, 0))
+        if best != "utf_8":
+            hint = "" if best in _UNICODE else " (if letters look wrong, pass encoding=)"
+            self._reading.decided(f"encoding {best}{hint}")
+        return best
 
     def blocks(self) -> Iterator[str]:
         """From the start. Only the newest of these iterators may be used."""

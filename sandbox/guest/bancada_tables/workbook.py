@@ -2,18 +2,19 @@
 
 import datetime
 import io
-from collections.abc import Iterator
+import itertools
+import math
+from collections.abc import Collection, Iterable, Iterator
 from typing import IO, Any
 
 import pandas as pd
 import python_calamine
 
-from bancada_tables.columns import type_columns
-from bancada_tables.layout import Row, find_layout
-from bancada_tables.reading import Reading
+from bancada_tables.layout import find_layout
+from bancada_tables.reading import Reading, Row
 
 
-def _cell_text(value: object) -> str:
+def cell_text(value: object) -> str:
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**63:
         return str(int(value))
     if isinstance(value, datetime.date):
@@ -21,15 +22,22 @@ def _cell_text(value: object) -> str:
     return "" if value is None else str(value)
 
 
+def stored_numbers(cells: Iterable[object]) -> Collection[str]:
+    """The text of those with a fraction."""
+    return {
+        str(cell) for cell in cells if isinstance(cell, float) and math.isfinite(cell) and cell % 1
+    }
+
+
 def from_cells(rows: list[list[Any]], reading: Reading) -> pd.DataFrame:
     width = max(map(len, rows))
 
     def texts() -> Iterator[Row]:
-        return enumerate(([*map(_cell_text, row), *[""] * (width - len(row))] for row in rows), 1)
+        return enumerate(([*map(cell_text, row), *[""] * (width - len(row))] for row in rows), 1)
 
     layout = find_layout(texts(), reading)
-    frame = layout.named(layout.collect(texts(), reading), reading)
-    return type_columns(frame, reading, usual_decimal=".")
+    stored = [stored_numbers(column) for column in itertools.zip_longest(*rows)]
+    return layout.table(layout.collect(texts(), reading), reading, ".", stored)
 
 
 def read_web_page(html: str, reading: Reading) -> pd.DataFrame:

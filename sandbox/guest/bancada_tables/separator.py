@@ -1,0 +1,59 @@
+"""Finds what separates a text file's fields."""
+
+import contextlib
+import csv
+import io
+import itertools
+from collections import Counter
+
+from bancada_tables.columns import kind_of
+from bancada_tables.layout import SAMPLE_ROWS
+from bancada_tables.numbers import looks_like_number
+from bancada_tables.reading import Reading
+
+# On a tie the earlier wins: commas also turn up inside names and numbers.
+_SEPARATORS = "\t;|,"
+
+
+def _spaced_width(lines: list[str]) -> int:
+    """How many columns spaces make, if every line has as many and one holds numbers or dates."""
+    if len(lines) < 3 or any(map(kind_of, lines[1:])):
+        return 0
+    try:
+        rows = list(csv.reader(lines, delimiter=" ", skipinitialspace=True))
+        columns = list(zip(*rows, strict=True))
+    except (csv.Error, ValueError):
+        return 0
+    return len(columns) if any(all(map(kind_of, column[1:])) for column in columns) else 0
+
+
+def find_separator(sample: str, reading: Reading) -> str:
+    """The one that gives the most rows the same width; NUL for a file of one column.
+
+    DuckDB's sniffer takes a file with one broken row for a single column, and says nothing.
+    """
+    lines = [line.strip() for line in sample.splitlines()[:SAMPLE_ROWS] if line.strip()]
+    if not lines or not set(lines[0]) & set(_SEPARATORS) and all(map(looks_like_number, lines[1:])):
+        return "\0"
+    if not set(lines[0]) & set(_SEPARATORS) and (width := _spaced_width(lines)):
+        if width > 2:
+            return " "
+        # "Net weight" above "5 kg" is one column.
+        reading.doubts.append("If spaces separate its columns, pass sep=' '")
+
+    def fit(separator: str) -> tuple[int, int]:
+        reader = csv.reader(
+            io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True
+        )
+        widths: list[int] = []
+        with contextlib.suppress(csv.Error):
+            widths += (len(row) for row in itertools.islice(filter(any, reader), SAMPLE_ROWS))
+        width, count = (Counter(w for w in widths if w > 1).most_common(1) or [(0, 0)])[0]
+        # Single fields may stand above a table, as its title, but few stand inside one.
+        inside = list(itertools.dropwhile(lambda each: each == 1, widths))
+        if inside.count(1) > len(inside) / 2 or (len(inside) == 1 < len(widths)):
+            return 0, 0
+        return count, width > 2
+
+    best = max(_SEPARATORS, key=fit)
+    return best if fit(best)[0] else "\0"
