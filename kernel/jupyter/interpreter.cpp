@@ -4,6 +4,7 @@
 #include <xeus/xhelper.hpp>
 
 #include "kernel/cell/assist.hpp"
+#include "kernel/jupyter/redraw.hpp"
 #include "kernel/settings/team_policy.hpp"
 
 namespace bancada::jupyter {
@@ -11,8 +12,12 @@ namespace {
 
 constexpr std::chrono::seconds kPatienceOnClose{3};
 
+bool is_from_vs_code(const std::string& cell_id) {
+    return cell_id.starts_with("vscode-notebook-cell:");
+}
+
 cell::CellIdentity identify(const std::string& cell_id) {
-    if (cell_id.starts_with("vscode-notebook-cell:")) {
+    if (is_from_vs_code(cell_id)) {
         return {fs::path(cell_id.substr(0, cell_id.find('#'))).filename(), cell_id, false};
     }
     const fs::path notebook = environment("JPY_SESSION_NAME");
@@ -101,7 +106,7 @@ output::Frontend Interpreter::frontend(int number, const xeus::execute_request_c
             return input_.ask(*this, prompt, password, interrupt_);
         };
     }
-    return out;
+    return is_from_vs_code(shell_.current().cell_id) ? redrawing(out) : out;
 }
 
 void Interpreter::execute_request_impl(send_reply_callback reply, int number,

@@ -58,3 +58,22 @@ def test_a_working_day_in_vs_code(tmp_path, provider, home, bare_environment):
     finally:
         editor.client.stop_channels()
         editor.child.kill()
+
+
+def test_no_output_that_stays_depends_on_an_update(start, provider):
+    """VS Code may lose an update_display_data, so what remains is worked out without them."""
+    provider.will(writes("print('first'); 1 / 0"), writes("print('second')"))
+    result = start().run("the answer", cell_id="vscode-notebook-cell:/a.ipynb#W0")
+    remaining = []
+    for message in result.messages:
+        if message["msg_type"] == "clear_output":
+            remaining.clear()
+        elif message["msg_type"] == "display_data":
+            remaining.append(message["content"]["data"]["text/plain"])
+        elif message["msg_type"] == "stream":
+            remaining.append(message["content"]["text"])
+    failed, code, *printed, receipt = remaining
+    assert failed.startswith("Attempt 1 failed with ZeroDivisionError")
+    assert code.startswith("Code, by openai/test\nprint('second')")
+    assert "".join(printed) == "second\n"
+    assert "2 attempts" in receipt
