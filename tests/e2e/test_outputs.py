@@ -89,6 +89,17 @@ show('old', display_id=True).update('new')"""
     assert result.of("update_display_data")[0]["data"] == {"text/plain": "'new'"}
 
 
+def test_a_rich_object_has_its_words_as_text_for_reports_and_terminals(kernel):
+    code = """
+import pandas
+from IPython.display import HTML, JSON, Latex, Markdown
+display(Markdown('**9** rows'), HTML('<style>p{}</style><h1>A</h1>b <i>c</i><br>d'))
+display(JSON([1]), Latex('$x$'))
+pandas.DataFrame({'a': [0.5], 'b': ['x']}).style.format({'a': '{:.0%}'}).hide()"""
+    texts = [data["text/plain"] for data in kernel.python(code).displays()]
+    assert texts == ["**9** rows", "A\nb c\nd", "[\n 1\n]", "$x$", "a | b\n50% | x"]
+
+
 def test_input_asks_the_front_end_and_can_be_interrupted(kernel):
     assert "Put the value in the cell" in kernel.python("input()").error
     request = kernel.send("%%python\ninput('first? ')", allow_stdin=True)

@@ -4,14 +4,13 @@ import base64
 import contextlib
 import json
 import pathlib
-import pprint
 import secrets
 from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from bancada_runner import channel, documents, figures
+from bancada_runner import channel, documents, figures, plain
 from bancada_runner.channel import Message
 from bancada_tables import read_table
 from bancada_tables.preview import table_of
@@ -19,7 +18,6 @@ from bancada_tables.sources import TABLE_SUFFIXES
 
 TABLE = "application/vnd.bancada.table+json"
 _TEXT_FILE = "application/vnd.bancada.file+json"
-_MAX_TEXT = 200_000
 _REPRS = {
     "text/html": "_repr_html_",
     "text/markdown": "_repr_markdown_",
@@ -30,13 +28,6 @@ _REPRS = {
 }
 _IMAGES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".webp": "webp"}
 _TEXTS = {".svg": "image/svg+xml", ".html": "text/html", ".md": "text/markdown"}
-
-
-def _text_of(value: object) -> str:
-    text = repr(value)
-    if type(value) in (dict, list, tuple, set) and 100 < len(text) < _MAX_TEXT:
-        return pprint.pformat(value, width=100, compact=True, sort_dicts=False)
-    return text if len(text) <= _MAX_TEXT else text[:_MAX_TEXT] + "…"
 
 
 def _call(value: object, name: str, **options: object) -> tuple[Any, Message]:
@@ -61,7 +52,7 @@ def bundle_of(value: object) -> tuple[Message, Message]:
             if content is not None:
                 data[mime], metadata[mime] = content, details
     if "text/plain" not in data:
-        data["text/plain"] = _text_of(value)
+        data["text/plain"] = plain.text_of(value, data)
     return _sendable(data), metadata
 
 
@@ -137,7 +128,7 @@ def display_file(path: pathlib.Path) -> None:
         data = preview
     else:
         with path.open(errors="replace") as file:
-            text = file.read(_MAX_TEXT)
+            text = file.read(plain.MAX_TEXT)
         binary = "\0" in text or text.startswith("%PDF")
         data["text/plain"] = f"{path.name} ({path.stat().st_size:,} bytes)" if binary else text
         if not binary:
