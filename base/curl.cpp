@@ -1,5 +1,7 @@
 #include "base/curl.hpp"
 
+#include <memory>
+
 #include "base/text.hpp"
 
 namespace bancada {
@@ -26,6 +28,13 @@ std::string certificate_file() {
         if (access(file, R_OK) == 0) return file;
     }
     return "";
+}
+
+std::string percent_decoded(const std::string& text) {
+    const std::unique_ptr<char, void (*)(void*)> decoded(
+        curl_easy_unescape(nullptr, text.c_str(), 0, nullptr), curl_free);
+    if (!decoded) throw std::bad_alloc();
+    return decoded.get();
 }
 
 }  // namespace bancada

@@ -12,5 +12,6 @@ namespace bancada {
 CURLcode perform(CURLM* multi, CURL* transfer, const Interrupt& interrupt);
 /// The file of certificate authorities that the user's own tools trust; empty if none is found.
 std::string certificate_file();
+std::string percent_decoded(const std::string& text);
 
 }  // namespace bancada

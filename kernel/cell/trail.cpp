@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/bytes.hpp"
+#include "base/curl.hpp"
 
 namespace bancada::cell {
 namespace {
@@ -14,6 +15,12 @@ std::string short_hash(const std::string& text) {
 /// What is not known on one side cannot differ.
 bool may_be_same(const std::string& a, const std::string& b) {
     return a.empty() || b.empty() || a == b;
+}
+
+/// A lock may hold the name as VS Code's URI spells it.
+bool may_be_same_notebook(const Place& here, const Place& locked) {
+    return may_be_same(here.notebook, locked.notebook) ||
+           here.notebook == percent_decoded(locked.notebook);
 }
 
 }  // namespace
@@ -47,7 +54,7 @@ std::optional<LockEntry> Trail::choose(
     const auto rank = [&](const LockEntry& entry) {
         const Place& there = entry.place;
         const Claim* claim = claim_on(entry);
-        const bool same_notebook = may_be_same(here.notebook, there.notebook);
+        const bool same_notebook = may_be_same_notebook(here, there);
         if (claim && claim->spot == visit.spot) return 1;
         if (!here.id.empty() && here.id == there.id && same_notebook) return 2;
         if (!claim && here.after == there.after) return same_notebook ? 3 : 4;
@@ -75,7 +82,7 @@ Place Trail::claim(const Visit& visit) {
     });
     if (own != claims_.end()) {
         // An entry that was only borrowed from another notebook stays that notebook's.
-        if (may_be_same(own->place.notebook, place.notebook)) return own->place;
+        if (may_be_same_notebook(place, own->place)) return own->place;
         claims_.erase(own);
     }
     if (place.thread.empty()) place.thread = short_hash(visit.text);

@@ -3,6 +3,7 @@
 #include <iostream>
 #include <xeus/xhelper.hpp>
 
+#include "base/curl.hpp"
 #include "kernel/cell/assist.hpp"
 #include "kernel/jupyter/redraw.hpp"
 #include "kernel/settings/team_policy.hpp"
@@ -18,7 +19,8 @@ bool is_from_vs_code(const std::string& cell_id) {
 
 cell::CellIdentity identify(const std::string& cell_id) {
     if (is_from_vs_code(cell_id)) {
-        return {fs::path(cell_id.substr(0, cell_id.find('#'))).filename(), cell_id, false};
+        const fs::path notebook = percent_decoded(cell_id.substr(0, cell_id.find('#')));
+        return {notebook.filename(), cell_id, false};
     }
     const fs::path notebook = environment("JPY_SESSION_NAME");
     return {notebook.extension() == ".ipynb" ? notebook.filename() : "", cell_id};

@@ -60,6 +60,23 @@ def test_a_working_day_in_vs_code(tmp_path, provider, home, bare_environment):
         editor.child.kill()
 
 
+def test_a_notebook_is_locked_under_its_name_and_replays_under_its_uri(start, provider, tmp_path):
+    name, in_uri = "relatório final.ipynb", "relat%C3%B3rio%20final.ipynb"
+
+    def run_after(cell):
+        kernel = start()
+        kernel.run(cell, cell_id=f"vscode-notebook-cell:/a%20b/{in_uri}#W0")
+        return kernel.run("the answer", cell_id=f"vscode-notebook-cell:/a%20b/{in_uri}#W1").stdout
+
+    provider.will(writes("print(42)"))
+    assert run_after("!echo one") == "42\n"
+    lock = tmp_path / "bancada.lock"
+    assert tomllib.loads(lock.read_text())["cell"][0]["notebook"] == name
+    lock.write_text(lock.read_text().replace(name, in_uri))
+    assert in_uri in lock.read_text()
+    assert run_after("!echo two") == "42\n" and len(provider.requests) == 1
+
+
 def test_no_output_that_stays_depends_on_an_update(start, provider):
     """VS Code may lose an update_display_data, so what remains is worked out without them."""
     provider.will(writes("print('first'); 1 / 0"), writes("print('second')"))
