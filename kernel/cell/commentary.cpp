@@ -42,7 +42,7 @@ void Commentary::keep(output::Display display) {
 
 void Commentary::start_over(const output::Display& instead) {
     *std::ranges::find_if(kept_.rbegin(), kept_.rend(), [](const output::Display& kept) {
-        return kept.metadata.value("tags", nlohmann::json())[0] == "bancada-code";
+        return kept.tag() == "bancada-code";
     }) = instead;
     clear_output();
 }

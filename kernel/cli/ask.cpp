@@ -76,7 +76,7 @@ int ask(const Question& question) {
             show(display);
             if (display.data.contains("image/png") && !is_preview)
                 pictures.push_back(display.data.at("image/png"));
-            is_preview = display.metadata.value("tags", nlohmann::json())[0] == "bancada-file";
+            is_preview = display.tag() == "bancada-file";
             if (display.metadata.contains("bancada"))
                 written = display.metadata.at("bancada").at("files").at("changed");
         };

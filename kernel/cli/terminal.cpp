@@ -54,9 +54,9 @@ void Terminal::remark(const std::string& line) {
 
 void Terminal::show(const output::Display& display) {
     const std::string text = display.data.value("text/plain", "");
-    const auto tags = display.metadata.value("tags", std::vector<std::string>());
-    if (tags.empty() || tags[0] != "bancada-progress") {
-        write(tags.empty() ? std::cout : std::cerr, text + "\n");
+    const std::string tag = display.tag();
+    if (tag != "bancada-progress") {
+        write(tag.empty() ? std::cout : std::cerr, text + "\n");
     } else if (isatty(STDERR_FILENO) != 0) {
         write(std::cerr, text);
         progress_on_screen_ = true;

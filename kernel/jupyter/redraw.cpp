@@ -12,7 +12,7 @@ using output::Display;
 constexpr std::size_t kMostOutputs = 500;
 
 bool is_progress(const Display& display) {
-    return display.metadata.value("tags", nlohmann::json())[0] == "bancada-progress";
+    return display.tag() == "bancada-progress";
 }
 
 /// The outputs of one cell since it was last cleared.

@@ -12,6 +12,9 @@ struct Display {
     nlohmann::json data = nlohmann::json::object();
     nlohmann::json metadata = nlohmann::json::object();
     std::string id{};  ///< Set on a display that may be updated.
+
+    /// Which of the kernel's own displays this is, such as "bancada-code"; empty for any other.
+    std::string tag() const { return metadata.contains("tags") ? metadata.at("tags").at(0) : ""; }
 };
 
 struct Failure {
