@@ -26,13 +26,13 @@ _MAYBE_TOTAL = (
 )
 
 
-def _filled(row: Row) -> list[str]:
-    return [field.strip() for field in row[1] if field.strip()]
+def _filled(fields: list[str]) -> list[str]:
+    return [field.strip() for field in fields if field.strip()]
 
 
 def _notes_start(rows: list[Row], width: int) -> int:
     """A note is a lone text below an empty line, or one that is worded as notes are."""
-    fields = [_filled(row) for row in rows]
+    fields = [_filled(row) for _, row in rows]
 
     def is_worded(at: int) -> bool:
         fits_as_data = len(fields[at]) == width and any(map(kind_of, fields[at]))
@@ -84,7 +84,7 @@ def without_footer(rows: Iterable[Row], width: int, reading: Reading) -> Iterato
 
 def may_be_note(fields: list[str]) -> bool:
     """For a reader that cannot see empty lines."""
-    filled = _filled((0, fields))
+    filled = _filled(fields)
     is_lone = len(filled) == 1 and not kind_of(filled[0])
     return is_lone or filled[0].endswith(":") or bool(_NOTE.fullmatch(filled[0]))
 

@@ -33,13 +33,16 @@ def find_separator(sample: str, reading: Reading) -> str:
     DuckDB's sniffer takes a file with one broken row for a single column, and says nothing.
     """
     lines = [line.strip() for line in sample.splitlines()[:SAMPLE_ROWS] if line.strip()]
-    if not lines or not set(lines[0]) & set(_SEPARATORS) and all(map(looks_like_number, lines[1:])):
+    if not lines:
         return "\0"
-    if not set(lines[0]) & set(_SEPARATORS) and (width := _spaced_width(lines)):
+    if not set(lines[0]) & set(_SEPARATORS):
+        if all(map(looks_like_number, lines[1:])):
+            return "\0"
+        width = _spaced_width(lines)
         if width > 2:
             return " "
-        # "Net weight" above "5 kg" is one column.
-        reading.doubts.append("If spaces separate its columns, pass sep=' '")
+        if width:  # "Net weight" above "5 kg" is one column.
+            reading.doubts.append("If spaces separate its columns, pass sep=' '")
 
     def fit(separator: str) -> tuple[int, int]:
         reader = csv.reader(
