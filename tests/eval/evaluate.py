@@ -3,15 +3,17 @@
 import argparse
 import contextlib
 import csv
-import functools
+import hashlib
 import io
 import itertools
 import json
+import os
 import queue
 import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -22,6 +24,7 @@ from client import Kernel
 from questions import load, set_up_for, words_of
 from scoring import difference, interval, is_right
 
+PROMPTS = Path(__file__).parent.parent.parent / "share/bancada/prompts"
 ARMS = {
     "baseline": {
         "BANCADA_PROMPTS": str(Path(__file__).parent / "baseline"),
@@ -129,25 +132,45 @@ def parse_options():
     option("--skip", type=int, default=0, help="leave out the first ones, used for tuning")
     option("--minutes", type=float, default=float("inf"), help="start no question after this")
     option("--seed", type=int, default=1)
-    option("--together", action="store_true", help="ask the arms at once; their times then mix")
+    option("--jobs", type=int, help="ask this many questions at once; their times then mix")
+    option("--together", action="store_true", help="as many jobs as there are arms")
     option("--log", type=Path, help="add each answer there, as JSON Lines, and reuse those")
     return parser.parse_args()
 
 
-@contextlib.contextmanager
-def kernel_for(arm, model):
-    settings = ARMS[arm] | {"BANCADA_FROZEN": "0"} | ({"BANCADA_MODEL": model} if model else {})
-    with tempfile.TemporaryDirectory() as folder:
-        kernel = Kernel(Path(folder), stderr=subprocess.DEVNULL, **settings)
-        try:
-            yield kernel
-        finally:
-            kernel.stop()
+class Kernels(contextlib.ExitStack):
+    """One for each arm in each thread."""
+
+    def __init__(self, model):
+        super().__init__()
+        self._settings = {"BANCADA_FROZEN": "0"} | ({"BANCADA_MODEL": model} if model else {})
+        self._started = {}
+
+    def of(self, arm):
+        key = threading.get_ident(), arm
+        if key not in self._started:
+            folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
+            kernel = Kernel(folder, stderr=subprocess.DEVNULL, **ARMS[arm], **self._settings)
+            self.callback(kernel.stop)
+            self._started[key] = kernel
+        return self._started[key]
 
 
-def read_log(path):
+def set_up_of(arm, model):
+    """Changes with the model's name and the arm's prompts, so that old answers are not reused."""
+    folder = Path(ARMS[arm].get("BANCADA_PROMPTS") or os.environ.get("BANCADA_PROMPTS", PROMPTS))
+    texts = [model or os.environ.get("BANCADA_MODEL", "")]
+    texts += [file.read_text() for file in sorted(folder.iterdir())]
+    return hashlib.sha256(json.dumps(texts).encode()).hexdigest()[:12]
+
+
+def read_log(path, set_ups):
     lines = path.read_text().splitlines() if path and path.exists() else []
-    return {(each["arm"], each["set"], each["id"]): each for each in map(json.loads, lines)}
+    return {
+        (each["arm"], each["set"], each["id"]): each
+        for each in map(json.loads, lines)
+        if each["arm"] in set_ups and each.get("set_up") == set_ups[each["arm"]]
+    }
 
 
 def main():
@@ -158,34 +181,31 @@ def main():
     if options.catalogue:
         return catalogue.report(questions)
     has_folders = any("folder" in question for question in questions)
-    options.arms = options.arms or (FOLDER_ARMS if has_folders else FILE_ARMS)
+    arms = options.arms or (FOLDER_ARMS if has_folders else FILE_ARMS)
+    set_ups = {arm: set_up_of(arm, options.model) for arm in arms}
+    logged, deadline = read_log(options.log, set_ups), time.monotonic() + options.minutes * 60
 
-    records, deadline = [], time.monotonic() + options.minutes * 60
-    logged = read_log(options.log)
-    with contextlib.ExitStack() as stack:
-        log = stack.enter_context(options.log.open("a")) if options.log else None
-
-        def answer_to(kernel, arm, question):
-            if record := logged.get((arm, question["set"], question["id"])):
-                return record
-            record = ask(kernel, arm, question)
-            if log:
-                print(json.dumps(record), file=log, flush=True)
+    def answer_to(question, arm):
+        if record := logged.get((arm, question["set"], question["id"])):
             return record
+        record = ask(kernels.of(arm), arm, question) | {"set_up": set_ups[arm]}
+        if options.log:
+            with options.log.open("a") as log:
+                log.write(json.dumps(record) + "\n")
+        return record
 
-        kernels = [stack.enter_context(kernel_for(arm, options.model)) for arm in options.arms]
-        threads = stack.enter_context(ThreadPoolExecutor(len(kernels) if options.together else 1))
-        for number, question in enumerate(questions, 1):
-            put = functools.partial(answer_to, question=question)
-            answers = list(threads.map(put, kernels, options.arms))
-            records += answers
-            marks = " ".join(
-                f"{each['arm']}={'right' if each['right'] else 'wrong'}" for each in answers
-            )
-            print(f"{number}/{len(questions)} {question['id']} {marks}", file=sys.stderr)
-            if time.monotonic() > deadline:
-                break
-    report(records, options.arms)
+    def answers_to(number, question):
+        if time.monotonic() > deadline:
+            return []
+        answers = [answer_to(question, arm) for arm in arms]
+        marks = (f"{each['arm']}={'right' if each['right'] else 'wrong'}" for each in answers)
+        print(f"{number}/{len(questions)} {question['id']} {' '.join(marks)}", file=sys.stderr)
+        return answers
+
+    jobs = options.jobs or (len(arms) if options.together else 1)
+    with Kernels(options.model) as kernels, ThreadPoolExecutor(jobs) as threads:
+        answers = threads.map(answers_to, itertools.count(1), questions)
+        report(list(itertools.chain.from_iterable(answers)), arms)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,9 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parent.parent.parent / "kernel/model/server"))
 from bancada_model import convert, engine, network
+from bancada_model.attention_cache import Text
 from bancada_model.chat import Chat
+from bancada_model.request import parse
 from bancada_model.weights import Weights
 
 WIDTH, HEADS, GROUPS, LAYERS = 128, 4, 2, 4
@@ -108,29 +110,38 @@ def check_logits(folder, post):
     reply = post("/completion", {"prompt": tokens, "n_predict": 1, "n_probs": 50})
     theirs = reply["completion_probabilities"][0]["top_logprobs"]
 
-    ours = network.Network(folder, 1)
-    ours.read([*tokens[:100], 5, 6, 7])
-    ours.keep(100)  # as after a wrong draft
-    ours.read(tokens[100:-1])
-    logits = ours.read(tokens[-1:])[0]
+    ours, text, other = network.Network(folder, 1), Text(), Text()
+    ours.cache.texts += [other, text]
+    ours.read([network.Addition(other, [8] * 700), network.Addition(text, [*tokens[:100], 5, 6])])
+    text.keep(100)  # as after a wrong draft
+    ours.read([network.Addition(text, tokens[100:-1]), network.Addition(other, [9, 10])])
+    other.keep(3)  # the cache shrinks, which moves the cells
+    _, (logits,) = ours.read([network.Addition(other, [11]), network.Addition(text, tokens[-1:])])
     logits = logits - np.logaddexp.reduce(logits)
     gap = np.mean([abs(logits[each["id"]] - each["logprob"]) for each in theirs])
     assert gap < 0.2, f"{folder.name}: {gap}"
 
 
 def check_replies(folder):
-    def reply(content):
-        body = {"messages": [{"role": "user", "content": content}], "max_tokens": 40}
-        request = model.parse(body | {"grammar": "root ::= [a-c ]+"})
-        text = "".join(model.answer(request))
-        assert text and set(text) <= set("abc ")
-        return request
+    def request_for(content):
+        body = {"messages": [{"role": "user", "content": content}], "max_tokens": 12}
+        return parse(body | {"grammar": "root ::= [a-c ]+"}, model.chat, model.context)
+
+    def replies(*contents):
+        requests = list(map(request_for, contents))
+        for request in requests:
+            model.add(request)
+        model.finish()
+        return [model.chat.tokeniser.decode_str(request.reply) for request in requests]
 
     model = engine.Engine(folder, 2048, 1)
-    # The second time, the first reply is the draft.
-    assert reply(TEXT).reply == reply(TEXT).reply
-    end = Chat(folder).tokeniser.eos_token
-    assert reply("a<|im_end|>b").prompt.count(end) == reply("ab").prompt.count(end)
+    contents = [TEXT, TEXT + "and then", "another"]
+    alone = [replies(content)[0] for content in contents]
+    assert len(set(alone)) == 3 and set("".join(alone)) <= set("abc ")
+    # This time, the earlier replies are the drafts.
+    assert replies(*contents) == alone
+    end = model.chat.tokeniser.eos_token
+    assert request_for("a<|im_end|>b").prompt.count(end) == request_for("ab").prompt.count(end)
 
 
 def main(source, scratch):

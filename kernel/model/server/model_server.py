@@ -31,13 +31,14 @@ def main() -> None:
         except weights.Unsupported as reason:
             (options.folder / "obstacle").write_text(str(reason))
     else:
-        from bancada_model import engine, server
+        from bancada_model import engine, request, server
 
         model = engine.Engine(options.folder, options.context, max(options.threads, 0))
         if options.warm_with:
             body = json.loads(options.warm_with.read_text())
             body["messages"].append({"role": "user", "content": ""})
-            list(model.answer(model.parse(body)))
+            model.add(request.parse(body, model.chat, model.context))
+            model.finish()
         server.serve(model, options.socket, options.idle_seconds)
 
 

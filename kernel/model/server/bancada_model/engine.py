@@ -1,118 +1,118 @@
-"""A request's prompt, read as little as possible, and its reply, token by token."""
+"""Answers several requests in the same steps, since most of a short step is a wait for memory."""
 
-import codecs
-import os
 from collections import deque
-from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-import llguidance
 import numpy as np
 
-from .chat import Chat, Messages
+from .attention_cache import Floats, Text
+from .chat import Chat
 from .drafts import draft
-from .network import Floats, Network
+from .network import Addition, Network
+from .request import Request, shared_length
 from .stored_prompts import StoredPrompts
 
-_BATCH = 192  # between two batches, the server can notice that the client has gone
+MOST_AT_ONCE = 6
+# Tokens of a prompt in one step. Replies wait for it, and only after it can a client be seen to go.
+_READ_ALONE, _READ_BESIDE_REPLIES = 192, 48
+_REPLY_TOKENS = 8  # in one step, drafts included; more would slow it by more than they save
 _REMEMBERED_TOKENS = 8000  # of earlier replies, to draft from
-_LEAST_SHARE = 0.05  # a token less likely than this share of the likeliest is never drawn
-
-
-@dataclass
-class Request:
-    prompt: list[int]
-    fixed: int  # this many of the prompt's tokens hold nothing of a user's
-    most_tokens: int
-    temperature: float
-    grammar: llguidance.LLMatcher
-    cached: int = 0
-    reply: list[int] = field(default_factory=list)
-    is_complete: bool = False
-
-
-def _shared_length(a: list[int], b: list[int]) -> int:
-    return len(os.path.commonprefix([a, b]))
 
 
 class Engine:
     def __init__(self, folder: Path, context: int, threads: int) -> None:
-        self._chat = Chat(folder)
+        self.chat, self.context = Chat(folder), context
         self._network = Network(folder, threads)
+        self._cache = self._network.cache
         self._stored = StoredPrompts(folder)
-        self._context = context
+        self._waiting: deque[Request] = deque()
+        self._active: list[Request] = []
         self._recent_replies: deque[int] = deque(maxlen=_REMEMBERED_TOKENS)
         self._random = np.random.default_rng()
 
-    def parse(self, body: dict[str, Any]) -> Request:
-        """Raises ValueError, with a message for the user, if the model cannot take it."""
-        messages: Messages = body["messages"]
-        options = body.get("chat_template_kwargs", {})
-        prompt = self._chat.prompt(messages, options)
-        if len(prompt) >= self._context:
-            raise ValueError(
-                f"The request has {len(prompt)} tokens, and the model's context {self._context}."
-            )
-        fixed = 0
-        if count := body.get("fixed_messages", 0):
-            # A template's text for a message may depend on those after it, so two are compared.
-            a, b = ([*messages[:count], {"role": "user", "content": text}] for text in "ab")
-            start = self._chat.prompt(a, options)
-            fixed = _shared_length(start, self._chat.prompt(b, options))
-            fixed = min(fixed, _shared_length(start, prompt[:-1]))
-        rules = llguidance.grammar_from("gbnf", body.get("grammar", "root ::= [^\\x00]*"))
-        grammar = llguidance.LLMatcher(self._chat.tokeniser, rules, log_level=0)
-        if grammar.is_error():
-            raise ValueError(f"The grammar is wrong: {grammar.get_error()}")
-        most = min(int(body["max_tokens"]), self._context - len(prompt))
-        return Request(prompt, fixed, most, float(body.get("temperature", 0)), grammar)
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._waiting or self._active)
 
-    def answer(self, request: Request) -> Iterator[str]:
-        """Gives the reply in pieces, which are empty while the prompt is read."""
-        network, prompt = self._network, request.prompt
-        network.keep(_shared_length(network.tokens, prompt[:-1]))
-        fixed = prompt[: request.fixed]
-        must_store = len(network.tokens) < len(fixed) and not self._stored.load(fixed, network)
-        request.cached = len(network.tokens)
-        if must_store:
-            yield from self._read_up_to(fixed)
-            self._stored.save(network)
-        yield from self._read_up_to(prompt[:-1])
-        decoder = codecs.getincrementaldecoder("utf-8")("replace")
-        while not request.is_complete and len(request.reply) < request.most_tokens:
-            yield decoder.decode(self._chat.tokeniser.decode_bytes(self._step(request)))
-        self._recent_replies += request.reply
+    def add(self, request: Request) -> None:
+        self._waiting.append(request)
 
-    def _read_up_to(self, tokens: list[int]) -> Iterator[str]:
-        for start in range(len(self._network.tokens), len(tokens), _BATCH):
-            self._network.read(tokens[start : start + _BATCH])
-            yield ""
+    def finish(self) -> None:
+        while self.is_busy:
+            self.step()
 
-    def _step(self, request: Request) -> list[int]:
-        """Reads the last token and a draft, and keeps as much as the model itself would write."""
-        text, start = request.prompt + request.reply, len(request.reply)
-        guesses = draft([*self._recent_replies, *text])[: request.most_tokens - start - 1]
-        rows = self._network.read([text[-1], *guesses], len(guesses) + 1)
-        for logits, guess in zip(rows, [*guesses, None], strict=True):
-            token = self._choose(logits, request)
-            if token != self._chat.tokeniser.eos_token:
+    def step(self) -> None:
+        while self._waiting and self._has_room_for(self._waiting[0]):
+            self._begin(self._waiting.popleft())
+        if going := [request for request in self._active if not request.is_over]:
+            self._advance(going)
+        for request in [each for each in self._active if each.is_over]:
+            self._active.remove(request)
+            self._recent_replies += request.reply
+            request.pieces.put(None)
+
+    def _has_room_for(self, request: Request) -> bool:
+        """Prompts are read one by one, so that the next can share the start of this one."""
+        cells = {cell for each in self._active for cell in each.text.cells}
+        fits = len(cells) + len(request.prompt) <= self.context
+        return fits and not any(each.is_reading for each in self._active)
+
+    def _begin(self, request: Request) -> None:
+        def shared(text: Text) -> int:
+            return shared_length(text.tokens, request.prompt[:-1])
+
+        texts = self._cache.texts
+        closest = max(texts, key=shared, default=Text())
+        request.text = Text(closest.tokens.copy(), closest.cells.copy())
+        request.text.keep(shared(closest))
+        # On a busy server, a finished text waits for its client's repair until another replaces it.
+        finished = [text for text in texts if all(text is not each.text for each in self._active)]
+        if not self._active:
+            texts.clear()
+        elif finished:
+            texts.remove(max(finished, key=shared))
+        texts.append(request.text)
+        if len(request.text.tokens) < request.fixed:
+            self._stored.load(request.prompt[: request.fixed], request.text, self._cache)
+        request.cached = len(request.text.tokens)
+        self._active.append(request)
+
+    def _advance(self, requests: list[Request]) -> None:
+        replies = sum(not request.is_reading for request in requests)
+        additions = [
+            self._next_of_prompt(request, _READ_BESIDE_REPLIES if replies else _READ_ALONE)
+            if request.is_reading
+            else self._next_of_reply(request, _REPLY_TOKENS // replies)
+            for request in requests
+        ]
+        all_logits = self._network.read(additions)
+        for request, addition, logits in zip(requests, additions, all_logits, strict=True):
+            is_reply = len(request.text.tokens) >= len(request.prompt)
+            request.pieces.put(self._write(request, logits, addition) if is_reply else [])
+            if not is_reply and len(request.text.tokens) == request.fixed:
+                self._stored.save(request.text, self._cache)
+
+    def _next_of_prompt(self, request: Request, most: int) -> Addition:
+        start = len(request.text.tokens)
+        end = request.fixed if start < request.fixed else len(request.prompt) - 1
+        return Addition(request.text, request.prompt[start : min(start + most, end)])
+
+    def _next_of_reply(self, request: Request, most: int) -> Addition:
+        """The last token, and a draft of those after it."""
+        text = request.prompt + request.reply
+        tokens = [text[-1], *draft([*self._recent_replies, *text])]
+        del tokens[min(most, request.most_tokens - len(request.reply)) :]
+        return Addition(request.text, tokens, len(tokens))
+
+    def _write(self, request: Request, logits: Floats, read: Addition) -> list[int]:
+        """Keeps as much of the draft as the model itself would write, and one token more."""
+        start = len(request.reply)
+        for row, guess in zip(logits, [*read.tokens[1:], None], strict=True):
+            token = request.choose(row, self._random)
+            if token != self.chat.tokeniser.eos_token:
                 request.reply.append(token)
-            if not request.grammar.consume_token(token):
-                raise ValueError(f"The grammar failed: {request.grammar.get_error()}")
-            request.is_complete = request.grammar.is_stopped()
-            if request.is_complete or token != guess:
+            request.grammar.consume_token(token)
+            if request.is_over or token != guess:
                 break
-        self._network.keep(len(request.prompt) + len(request.reply) - 1)
+        request.text.keep(len(request.prompt) + len(request.reply) - 1)
         return request.reply[start:]
-
-    def _choose(self, logits: Floats, request: Request) -> int:
-        bits = np.frombuffer(request.grammar.compute_bitmask(), np.uint8)
-        allowed = np.unpackbits(bits, count=len(logits), bitorder="little")
-        scores = np.where(allowed, logits, -np.inf)
-        if request.temperature <= 0:
-            return int(scores.argmax())
-        likely = np.flatnonzero(scores >= scores.max() + np.log(_LEAST_SHARE))
-        noise = self._random.gumbel(size=len(likely))
-        return int(likely[(scores[likely] / request.temperature + noise).argmax()])

@@ -1,23 +1,17 @@
-"""A decoder-only transformer as an OpenVINO graph, with 8-bit weights.
+"""A decoder-only transformer as an OpenVINO graph.
 
 The attention cache is an input, and each step's keys and values are outputs. So the caller can cut
 the cache back, or store it, which OpenVINO's own stateful models allow only by copying all of it.
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import openvino as ov
 import openvino.opset15 as op
-from numpy.typing import NDArray
 
+from .linear import Activations, Matrix, Node, Rows, floats
 from .weights import Unsupported, Weights
-
-Node = Any
-Rows = NDArray[np.int64]
-
-_ROWS_AT_ONCE = 256  # these stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -34,27 +28,8 @@ ARCHITECTURES = {
 }
 
 
-def _floats(value: Any) -> Node:
-    return op.constant(np.asarray(value, np.float32))
-
-
 def _input(name: str, shape: list[int], kind: type = np.float32) -> Node:
     return op.parameter(shape, kind, name=name)
-
-
-def _quantised(weights: Weights, name: str, order: Rows | None = None) -> Node:
-    """One scale for each row, in the form that the CPU plug-in turns into integer products."""
-    rows = np.arange(weights.length_of(name)) if order is None else order
-    parts = []
-    for start in range(0, len(rows), _ROWS_AT_ONCE):
-        matrix = weights.read(name, rows[start : start + _ROWS_AT_ONCE])
-        low = matrix.min(axis=1, keepdims=True, initial=0)
-        scale = np.maximum(matrix.max(axis=1, keepdims=True, initial=0) - low, 1e-12) / 255
-        zero = np.rint(-low / scale)
-        levels = np.rint(matrix / scale + zero).clip(0, 255)
-        parts.append((levels.astype(np.uint8), zero.astype(np.uint8), scale))
-    stored, zeros, scales = (op.constant(np.concatenate(each)) for each in zip(*parts, strict=True))
-    return op.multiply(op.subtract(op.convert(stored, "f32"), op.convert(zeros, "f32")), scales)
 
 
 class _Builder:
@@ -81,48 +56,48 @@ class _Builder:
         self.additions: list[Node] = []
         base = weights.setting("rope.freq_base", 10_000.0)
         frequencies = np.tile(base ** (-np.arange(0, self.size, 2) / self.size), 2)
-        angles = op.multiply(op.reshape(self.positions, [-1, 1, 1], False), _floats(frequencies))
+        angles = op.multiply(op.reshape(self.positions, [-1, 1, 1], False), floats(frequencies))
         self.cosines = op.cos(angles)
-        self.sines = op.multiply(op.sin(angles), _floats(np.repeat([-1, 1], self.size // 2)))
+        self.sines = op.multiply(op.sin(angles), floats(np.repeat([-1, 1], self.size // 2)))
 
     def model(self) -> ov.Model:
-        embeddings = _quantised(self.weights, "token_embd.weight")
-        x = op.gather(embeddings, self.tokens, 0)
+        embeddings = Matrix(self.weights, "token_embd.weight")
+        x = embeddings.rows(self.tokens)
         for number in range(self.weights.setting("block_count")):
-            x = op.add(x, self.attention(number, self.norm(f"blk.{number}.attn_norm", x)))
-            x = op.add(x, self.feed_forward(number, self.norm(f"blk.{number}.ffn_norm", x)))
-        x = self.norm("output_norm", op.gather(x, self.wanted, 0))
-        head = "output" if "output.weight" in self.weights else "token_embd"
-        logits = self.linear(head, x)
+            for part, layer in {"attn": self.attention, "ffn": self.feed_forward}.items():
+                x = op.add(x, layer(number, Activations(self.norm(f"blk.{number}.{part}_norm", x))))
+        last = Activations(self.norm("output_norm", op.gather(x, self.wanted, 0)))
+        is_tied = "output.weight" not in self.weights
+        logits = embeddings.times(last) if is_tied else self.linear("output", last)
         if self.weights.unread:
             raise Unsupported(f"it has the tensor {min(self.weights.unread)}")
         inputs = [self.tokens, self.positions, self.mask, self.wanted, *self.cache]
         return ov.Model([logits, *self.additions], inputs)
 
     def norm(self, name: str, x: Node) -> Node:
-        epsilon = _floats(self.weights.setting("attention.layer_norm_rms_epsilon"))
-        squares = op.reduce_mean(op.power(x, _floats(2)), [-1], True)
-        scaled = op.multiply(x, op.power(op.sqrt(op.add(squares, epsilon)), _floats(-1)))
-        return op.multiply(scaled, _floats(self.weights.read(f"{name}.weight")))
+        epsilon = floats(self.weights.setting("attention.layer_norm_rms_epsilon"))
+        squares = op.reduce_mean(op.multiply(x, x), [-1], True)
+        scaled = op.multiply(x, op.power(op.sqrt(op.add(squares, epsilon)), floats(-1)))
+        return op.multiply(scaled, floats(self.weights.read(f"{name}.weight")))
 
-    def linear(self, name: str, x: Node, order: Rows | None = None) -> Node:
-        product = op.matmul(x, _quantised(self.weights, f"{name}.weight", order), False, True)
+    def linear(self, name: str, x: Activations, order: Rows | None = None) -> Node:
+        product = Matrix(self.weights, f"{name}.weight", order).times(x)
         if f"{name}.bias" not in self.weights:
             return product
         bias = self.weights.read(f"{name}.bias")
-        return op.add(product, _floats(bias if order is None else bias[order]))
+        return op.add(product, floats(bias if order is None else bias[order]))
 
-    def feed_forward(self, number: int, x: Node) -> Node:
+    def feed_forward(self, number: int, x: Activations) -> Node:
         gate, up = (self.linear(f"blk.{number}.ffn_{part}", x) for part in ("gate", "up"))
-        return self.linear(f"blk.{number}.ffn_down", op.multiply(op.swish(gate), up))
+        return self.linear(f"blk.{number}.ffn_down", Activations(op.multiply(op.swish(gate), up)))
 
-    def rotated_heads(self, number: int, part: str, count: int, x: Node) -> Node:
+    def rotated_heads(self, number: int, part: str, count: int, inputs: Activations) -> Node:
         """Queries or keys, as [token, head, size]."""
         name = f"blk.{number}.attn_{part}"
         rows = np.arange(count * self.size)
         if self.architecture.rotates_neighbours:
             rows = rows.reshape(count, -1, 2).swapaxes(1, 2).ravel()
-        x = op.reshape(self.linear(name, x, rows), [-1, count, self.size], False)
+        x = op.reshape(self.linear(name, inputs, rows), [-1, count, self.size], False)
         if f"{name}_norm.weight" in self.weights:
             x = self.norm(f"{name}_norm", x)
         every = self.architecture.unrotated_every
@@ -131,7 +106,7 @@ class _Builder:
         swapped = op.concat(op.split(x, 2, 2).outputs()[::-1], 2)
         return op.add(op.multiply(x, self.cosines), op.multiply(swapped, self.sines))
 
-    def attention(self, number: int, x: Node) -> Node:
+    def attention(self, number: int, x: Activations) -> Node:
         groups, size = self.groups, self.size
         old_keys = _input(f"keys.{number}", [groups, size, -1])
         old_values = _input(f"values.{number}", [groups, -1, size])
@@ -142,7 +117,7 @@ class _Builder:
         self.additions += [keys, values]
 
         # The heads that share keys are stacked, so that the cache is read once and never copied.
-        queries = op.multiply(self.rotated_heads(number, "q", self.heads, x), _floats(size**-0.5))
+        queries = op.multiply(self.rotated_heads(number, "q", self.heads, x), floats(size**-0.5))
         queries = op.reshape(op.transpose(queries, [1, 0, 2]), [groups, -1, size], False)
         parts = [op.matmul(queries, each, False, False) for each in (old_keys, keys)]
         scores = op.reshape(op.concat(parts, 2), [self.heads, -1, 0], True)
@@ -155,7 +130,7 @@ class _Builder:
         )
         mixed = op.transpose(op.reshape(mixed, [self.heads, -1, size], False), [1, 0, 2])
         mixed = op.reshape(mixed, [-1, self.heads * size], False)
-        return self.linear(f"blk.{number}.attn_output", mixed)
+        return self.linear(f"blk.{number}.attn_output", Activations(mixed))
 
 
 def build(weights: Weights) -> ov.Model:

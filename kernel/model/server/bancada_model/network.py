@@ -1,73 +1,57 @@
-"""The compiled graph, and the attention cache of the tokens that it has read."""
+"""The compiled graph, which reads more tokens of several texts in one pass over its weights."""
 
-from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import openvino as ov
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
+from .attention_cache import AttentionCache, Floats, Text
 
-# The cache grows by this many tokens, since each new shape costs the plug-in a compilation.
-_GROWTH = 128
 _HIDDEN = -1e30
+
+
+class Addition(NamedTuple):
+    text: Text  # one of the cache's
+    tokens: list[int]
+    wanted: int = 1  # logits are given after this many of the last tokens
 
 
 class Network:
     def __init__(self, folder: Path, threads: int) -> None:
         options = {
-            # Integer products need this; the default, bf16, reads a prompt at half the speed.
-            "INFERENCE_PRECISION_HINT": "f32",
-            "DYNAMIC_QUANTIZATION_GROUP_SIZE": 128,
+            "INFERENCE_PRECISION_HINT": "f32",  # for all but the integer products
             "INFERENCE_NUM_THREADS": threads,
             "ENABLE_CPU_PINNING": False,  # other kernels' models would choose the same cores
         }
         compiled = ov.Core().compile_model(folder / "graph.xml", "CPU", options)
         self._request = compiled.create_infer_request()
         groups, size = (each.get_length() for each in compiled.input("keys.0").partial_shape[:2])
-        layers = len(compiled.outputs) // 2
-        self._keys: Floats = np.zeros((layers, groups, size, 0), np.float32)
-        self._values: Floats = np.zeros((layers, groups, 0, size), np.float32)
-        self.tokens: list[int] = []
+        self.cache = AttentionCache(len(compiled.outputs) // 2, groups, size)
 
-    def read(self, tokens: Sequence[int], wanted: int = 1) -> Floats:
-        """Adds them to the cache, and gives the logits after each of the last `wanted`."""
-        start, count = len(self.tokens), len(tokens)
-        self._fit(start)
-        room = self._values.shape[2]
-        mask = np.zeros((count, room + count), np.float32)
-        mask[:, start:room] = _HIDDEN
-        mask[:, room:][np.triu_indices(count, 1)] = _HIDDEN
+    def read(self, additions: list[Addition]) -> list[Floats]:
+        """Adds the tokens to their texts. The logits are valid until the next call."""
+        cache, ends = self.cache, np.cumsum([len(each.tokens) for each in additions])
+        spans = [range(end - len(e.tokens), end) for e, end in zip(additions, ends, strict=True)]
+        cache.fit(ends[-1])
+        mask = np.full((ends[-1], cache.room + ends[-1]), _HIDDEN, np.float32)
+        positions: list[int] = []
+        wanted: list[int] = []
+        for (text, tokens, count), span in zip(additions, spans, strict=True):
+            mask[span.start : span.stop, text.cells] = 0
+            for row in span:
+                mask[row, cache.room + span.start : cache.room + row + 1] = 0
+            positions += range(len(text.tokens), len(text.tokens) + len(tokens))
+            wanted += span[-count:]
         inputs = [
-            np.array(tokens, np.int32),
-            np.arange(start, start + count, dtype=np.float32),
+            np.array([token for each in additions for token in each.tokens], np.int32),
+            np.array(positions, np.float32),
             mask,
-            np.arange(count - wanted, count, dtype=np.int32),
-            *(part for layer in zip(self._keys, self._values, strict=True) for part in layer),
+            np.array(wanted, np.int32),
+            *(part for layer in zip(cache.keys, cache.values, strict=True) for part in layer),
         ]
         outputs = self._request.infer(inputs, share_inputs=True, share_outputs=True).to_tuple()
-        self.extend(tokens, np.stack(outputs[1::2]), np.stack(outputs[2::2]))
-        return outputs[0]
-
-    def extend(self, tokens: Sequence[int], keys: Floats, values: Floats) -> None:
-        start, end = len(self.tokens), len(self.tokens) + len(tokens)
-        self._fit(end)
-        self._keys[..., start:end] = keys
-        self._values[:, :, start:end] = values
-        self.tokens += tokens
-
-    def cache(self) -> tuple[Floats, Floats]:
-        return self._keys[..., : len(self.tokens)], self._values[:, :, : len(self.tokens)]
-
-    def keep(self, count: int) -> None:
-        del self.tokens[count:]
-
-    def _fit(self, count: int) -> None:
-        room = self._values.shape[2]
-        if max(count, 1) <= room <= count + 2 * _GROWTH:
-            return
-        keys, values = self.cache()
-        spare = (count // _GROWTH + 1) * _GROWTH - len(self.tokens)
-        self._keys = np.pad(keys, [(0, 0), (0, 0), (0, 0), (0, spare)])
-        self._values = np.pad(values, [(0, 0), (0, 0), (0, spare), (0, 0)])
+        keys, values = np.stack(outputs[1::2]), np.stack(outputs[2::2])
+        for (text, tokens, _), span in zip(additions, spans, strict=True):
+            cache.extend(text, tokens, keys.take(span, 3), values.take(span, 2))
+        return np.split(outputs[0], np.cumsum([each.wanted for each in additions])[:-1])

@@ -1,26 +1,31 @@
-"""Streamed chat completions on a Unix socket, one request at a time."""
+"""Streamed chat completions on a Unix socket."""
 
+import codecs
 import contextlib
 import json
+import queue
 import socketserver
+import threading
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from typing import Any
 
 import jinja2
 
-from .engine import Engine, Request
+from .engine import MOST_AT_ONCE, Engine
+from .request import Request, parse
 
 _MOST_BYTES = 2_000_000
 
 
 class _Server(socketserver.UnixStreamServer):
     engine: Engine
+    arrivals: queue.SimpleQueue[Request]
     request_queue_size = 128
-    is_idle = False
 
-    def handle_timeout(self) -> None:
-        self.is_idle = True
+    def handle_requests(self) -> None:
+        while True:
+            self.handle_request()
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -31,14 +36,19 @@ class _Handler(BaseHTTPRequestHandler):
         self._start(HTTPStatus.OK if self.path == "/health" else HTTPStatus.NOT_FOUND)
 
     def do_POST(self) -> None:
+        engine = self.server.engine
         with contextlib.suppress(ConnectionError):  # the user interrupted the cell
             try:
-                request = self.server.engine.parse(self._body())
+                request = parse(self._body(), engine.chat, engine.context)
             except (ValueError, KeyError, TypeError, AttributeError, jinja2.TemplateError) as error:
                 self._start(HTTPStatus.BAD_REQUEST)
                 self.wfile.write(json.dumps({"error": {"message": str(error)}}).encode())
             else:
-                self._stream(request)
+                self.server.arrivals.put(request)
+                try:
+                    self._stream(request)
+                finally:
+                    request.is_abandoned = True
 
     def log_message(self, format: str, *args: Any) -> None:
         """Nothing of a request is logged."""
@@ -56,8 +66,13 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _stream(self, request: Request) -> None:
         self._start(HTTPStatus.OK, "text/event-stream")
-        for text in self.server.engine.answer(request):
+        decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        while (tokens := request.pieces.get()) is not None:
+            text = decoder.decode(self.server.engine.chat.tokeniser.decode_bytes(tokens))
             self._send({"choices": [{"delta": {"content": text}}]})
+        if request.grammar.is_error():
+            self._send({"error": {"message": f"The grammar failed: {request.grammar.get_error()}"}})
+            return
         usage = {
             "prompt_tokens": len(request.prompt),
             "completion_tokens": len(request.reply),
@@ -71,7 +86,12 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def serve(engine: Engine, socket: str, idle_seconds: float | None) -> None:
-    with _Server(socket, _Handler) as server:
-        server.engine, server.timeout = engine, idle_seconds
-        while not server.is_idle:
-            server.handle_request()
+    with _Server(socket, _Handler) as server, contextlib.suppress(queue.Empty):
+        server.engine, server.arrivals = engine, queue.SimpleQueue()
+        for _ in range(MOST_AT_ONCE):
+            threading.Thread(target=server.handle_requests, daemon=True).start()
+        while True:
+            if engine.is_busy and server.arrivals.empty():
+                engine.step()
+            else:
+                engine.add(server.arrivals.get(timeout=idle_seconds))

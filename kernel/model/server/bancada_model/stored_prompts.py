@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .network import Network
+from .attention_cache import AttentionCache, Text
 
 _MOST_FILES = 3
 
@@ -19,22 +19,21 @@ class StoredPrompts:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
-    def load(self, tokens: list[int], network: Network) -> bool:
+    def load(self, tokens: list[int], text: Text, cache: AttentionCache) -> None:
         try:
             with np.load(self._path(tokens)) as stored:
                 keys, values = stored["keys"], stored["values"]
         except (OSError, EOFError, ValueError, zipfile.BadZipFile):
-            return False
-        network.keep(0)
-        network.extend(tokens, keys, values)
-        return True
+            return
+        text.keep(0)
+        cache.extend(text, tokens, keys, values)
 
-    def save(self, network: Network) -> None:
-        keys, values = network.cache()
+    def save(self, text: Text, cache: AttentionCache) -> None:
+        keys, values = cache.of(text)
         with contextlib.suppress(OSError), tempfile.TemporaryDirectory(dir=self._folder) as scratch:
             file = Path(scratch) / "new.npz"
             np.savez(file, keys=keys, values=values)
-            file.rename(self._path(network.tokens))
+            file.rename(self._path(text.tokens))
             by_age = sorted(self._folder.glob("*.npz"), key=lambda path: path.stat().st_mtime)
             for old in by_age[:-_MOST_FILES]:
                 old.unlink()
