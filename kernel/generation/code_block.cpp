@@ -210,6 +210,8 @@ std::string_view wording_of(Flaw flaw) {
             return "had no answer after its thinking";
         case Flaw::CutOff:
             return "was cut off";
+        case Flaw::Looping:
+            return "repeated itself and was stopped";
         case Flaw::NoLooksLeft:
             return "was a look, when no more were allowed";
     }

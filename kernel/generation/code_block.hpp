@@ -12,6 +12,7 @@ enum class Flaw {
     OpenBlock,
     OnlyThinking,
     CutOff,
+    Looping,
     NoLooksLeft
 };
 

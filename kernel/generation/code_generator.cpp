@@ -211,6 +211,10 @@ ParsedReply CodeGenerator::read(const model::Answer& answer) {
                           shorten(trim(reply.text), 500));
     }
     ParsedReply parsed = parse_reply(reply.text);
+    if (reply.ending == model::Ending::Looping) {
+        parsed.flaw = Flaw::Looping;
+        return parsed;
+    }
     const bool thought = reply.thought || parsed.has_thinking;
     if (reply.ending != model::Ending::Truncated) {
         if (!parsed.answer.empty()) return parsed;

@@ -54,7 +54,7 @@ struct ModelUse {
     int looks = 0;  ///< Replies that were not attempts, since they only looked at the data.
 };
 
-enum class Ending { None, Complete, Truncated, Refused };
+enum class Ending { None, Complete, Truncated, Looping, Refused };
 
 struct Reply {
     std::string text;

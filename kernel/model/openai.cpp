@@ -102,7 +102,9 @@ class OpenAi : public WireFormat {
         if (reason.empty() || reply.ending == Ending::Refused) return;
         const bool cut =
             reason == "length" || reason == "error" || reason == "insufficient_system_resource";
-        reply.ending = cut ? Ending::Truncated : Ending::Complete;
+        reply.ending = cut                      ? Ending::Truncated
+                       : reason == "repetition" ? Ending::Looping
+                                                : Ending::Complete;
     }
 
     std::string list_path() const override { return "/models"; }

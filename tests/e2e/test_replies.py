@@ -37,6 +37,7 @@ def test_a_here_document_that_holds_a_fence_is_written_whole(ask):
         (says("```bash\ncat <<EOF\ndraft\n```"), "never closed"),
         (says("", thinking=DRAFT), "no answer"),
         (says(f"{DRAFT}But", finish="length"), "cut off"),
+        (says(f"{DRAFT}But but but", finish="repetition"), "repeated itself"),
     ],
 )
 def test_a_reply_with_no_single_program_is_asked_for_again(ask, provider, reply, flaw):

@@ -123,9 +123,9 @@ def check_logits(folder, post):
 
 
 def check_replies(folder):
-    def request_for(content):
-        body = {"messages": [{"role": "user", "content": content}], "max_tokens": 12}
-        return parse(body | {"grammar": "root ::= [a-c ]+"}, model.chat, model.context)
+    def request_for(content, rule="[a-c ]+", most=12):
+        body = {"messages": [{"role": "user", "content": content}], "max_tokens": most}
+        return parse(body | {"grammar": f"root ::= {rule}"}, model.chat, model.context)
 
     def replies(*contents):
         requests = list(map(request_for, contents))
@@ -140,6 +140,11 @@ def check_replies(folder):
     assert len(set(alone)) == 3 and set("".join(alone)) <= set("abc ")
     # This time, the earlier replies are the drafts.
     assert replies(*contents) == alone
+    counting = "".join(map(str, range(100)))
+    for rule, ending in {'"123" root': "repetition", f'"{counting}"': "stop"}.items():
+        model.add(request := request_for("go", rule, 400))
+        model.finish()
+        assert request.ending == ending
     end = model.chat.tokeniser.eos_token
     assert request_for("a<|im_end|>b").prompt.count(end) == request_for("ab").prompt.count(end)
 

@@ -31,7 +31,7 @@ def floats(value: Any) -> Node:
 
 def _rotation(width: int) -> NDArray[np.float32]:
     """For each block of a row of this width. It is its own inverse."""
-    matrix = np.ones((1, 1))
+    matrix: NDArray[Any] = np.ones((1, 1))
     while len(matrix) < math.gcd(width, _LARGEST_ROTATION):
         matrix = np.kron(matrix, [[1, 1], [1, -1]]) / math.sqrt(2)
     return matrix.astype(np.float32)

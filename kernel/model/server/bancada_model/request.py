@@ -11,11 +11,21 @@ from .attention_cache import Floats, Text
 from .chat import Chat, Messages
 
 _LEAST_SHARE = 0.05  # a token less likely than this share of the likeliest is never drawn
+_LEAST_TURNS, _LEAST_LOOP, _LONGEST_TURN = 4, 160, 200  # the last two in tokens
 
 
 def shared_length(a: list[int], b: list[int]) -> int:
     differences = (at for at, (x, y) in enumerate(zip(a, b, strict=False)) if x != y)
     return next(differences, min(len(a), len(b)))
+
+
+def ends_in_a_loop(tokens: list[int]) -> bool:
+    """A small model that has repeated itself this often goes on until it is cut off."""
+    for turn in range(1, _LONGEST_TURN + 1):
+        length = max(turn * _LEAST_TURNS, _LEAST_LOOP)
+        if length <= len(tokens) and tokens[turn - length :] == tokens[-length:-turn]:
+            return True
+    return False
 
 
 @dataclass(eq=False)
@@ -37,12 +47,17 @@ class Request:
         return len(self.text.tokens) < len(self.prompt) - 1
 
     @property
-    def is_complete(self) -> bool:
-        return self.grammar.is_stopped() and not self.grammar.is_error()
+    def ending(self) -> str | None:
+        """As the wire format's finish_reason."""
+        if self.grammar.is_stopped():
+            return "stop"
+        if len(self.reply) >= self.most_tokens:
+            return "length"
+        return "repetition" if ends_in_a_loop(self.reply) else None
 
     @property
     def is_over(self) -> bool:
-        return self.is_abandoned or self.grammar.is_stopped() or len(self.reply) >= self.most_tokens
+        return self.is_abandoned or self.ending is not None
 
     def choose(self, logits: Floats, random: np.random.Generator) -> int:
         bits = np.frombuffer(self.grammar.compute_bitmask(), np.uint8)

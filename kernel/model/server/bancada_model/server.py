@@ -78,8 +78,7 @@ class _Handler(BaseHTTPRequestHandler):
             "completion_tokens": len(request.reply),
             "prompt_tokens_details": {"cached_tokens": request.cached},
         }
-        reason = "stop" if request.is_complete else "length"
-        self._send({"choices": [{"delta": {}, "finish_reason": reason}], "usage": usage})
+        self._send({"choices": [{"delta": {}, "finish_reason": request.ending}], "usage": usage})
 
     def _send(self, event: dict[str, Any]) -> None:
         self.wfile.write(f"data: {json.dumps(event)}\n\n".encode())
