@@ -82,6 +82,7 @@ void Hub::download(const HubFile& file, const fs::path& folder) {
     if (have < file.size) {
         const std::string path = "/" + file.repository + "/resolve/main/" + file.name;
         bool first = true;
+        std::chrono::steady_clock::time_point next_report;
         const auto response = get(path, have, [&](long status, std::string_view bytes) {
             if (std::exchange(first, false) && status != 206) {
                 have = 0;
@@ -90,6 +91,9 @@ void Hub::download(const HubFile& file, const fs::path& folder) {
             have += bytes.size();
             if (have > file.size) throw NotServed("it sent too many bytes");
             write_all(output.get(), bytes);
+            const auto now = std::chrono::steady_clock::now();
+            if (now < next_report) return;
+            next_report = now + std::chrono::seconds(1);  // in a log, each report is a line
             progress_.status(fmt::format("Downloading {}: {} of {} ({}%)", file.repository,
                                          human_size(have), human_size(file.size),
                                          have * 100 / file.size));
