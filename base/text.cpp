@@ -42,6 +42,16 @@ bool is_word_byte(char byte) {
     return value >= 0x80 || std::isalnum(value) != 0 || byte == '_';
 }
 
+std::string percent_encoded(std::string_view text, std::string_view left_alone) {
+    std::string out;
+    for (const char c : text) {
+        const auto byte = static_cast<unsigned char>(c);
+        const bool plain = std::isalnum(byte) != 0 || left_alone.find(c) != std::string_view::npos;
+        out += plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
+    }
+    return out;
+}
+
 std::string human_size(std::uintmax_t bytes) {
     if (bytes < 1000) return fmt::format("{} B", bytes);
     double size = static_cast<double>(bytes) / 1000;

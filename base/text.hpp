@@ -21,6 +21,8 @@ bool is_word_byte(char byte);
 inline bool is_utf8_continuation(char byte) {
     return (byte & 0xC0) == 0x80;
 }
+/// As in a URL. Letters and digits stay too.
+std::string percent_encoded(std::string_view text, std::string_view left_alone = "-._~");
 /// "12 B", "3.4 kB", "1.2 GB".
 std::string human_size(std::uintmax_t bytes);
 /// "1 file", "2 files".

@@ -9,16 +9,6 @@
 namespace bancada::sandbox {
 namespace {
 
-std::string percent_encoded(std::string_view text, std::string_view left_alone = "-._~") {
-    std::string out;
-    for (const char c : text) {
-        const auto byte = static_cast<unsigned char>(c);
-        const bool plain = std::isalnum(byte) != 0 || left_alone.find(c) != std::string_view::npos;
-        out += plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
-    }
-    return out;
-}
-
 /// Whether there was any.
 bool replace_all(std::string& text, const std::string& placeholder, const std::string& value) {
     // A value may be 16 kB, so one request could otherwise fill the kernel's memory.

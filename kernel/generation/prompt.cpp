@@ -173,14 +173,16 @@ void Prompts::add_look(Conversation& conversation, const Code& code,
 void Prompts::add_doubts(Conversation& conversation, const Code& code,
                          const std::vector<guest::Doubt>& doubts, int looks_left) const {
     json sentences = json::array();
-    bool has_join = false;
+    bool has_join = false, has_text_order = false;
     for (const guest::Doubt& doubt : doubts) {
         sentences.push_back(wording_of(doubt));
         has_join = has_join || doubt.kind >= guest::DoubtKind::Multiplied;
+        has_text_order = has_text_order || doubt.kind == guest::DoubtKind::TextOrder;
     }
     conversation.push_back({"assistant", fenced(code)});
     conversation.push_back({"user", fill("doubts.txt", {{"doubts", std::move(sentences)},
                                                         {"has_join", has_join},
+                                                        {"has_text_order", has_text_order},
                                                         {"left", looks_left}})});
 }
 

@@ -23,6 +23,7 @@ std::string columns_of(const guest::Summary& summary, Detail detail, std::size_t
                 privacy::label_of(column, shown);
         if (detail == Detail::Names) continue;
         text += ": " + shorten(column.type, 50);
+        if (column.holds_numbers) text += " (needs to_number)";
         if (column.missing > 0) text += fmt::format(", {} missing", column.missing);
         if (column.distinct > 0) text += fmt::format(", {} distinct", column.distinct);
         if (detail == Detail::Types) continue;

@@ -38,8 +38,10 @@ struct ColumnSummary {
     std::string shapes{};             ///< Such as "Aa 9", for text with digits or punctuation.
     std::string examples{}, range{};  ///< Values.
     std::vector<Strings> values{};    ///< Values, each with its spellings, the real one first.
+    bool holds_numbers = false;       ///< It is text, and most values start with a number.
     bool withheld = false;            ///< Set by the kernel if it hid some of the name.
-    BANCADA_FIELDS(ColumnSummary, name, type, missing, distinct, shapes, examples, range, values)
+    BANCADA_FIELDS(ColumnSummary, name, type, missing, distinct, shapes, examples, range, values,
+                   holds_numbers)
 };
 
 /// A variable or a file.

@@ -12,16 +12,6 @@ namespace {
 const std::string kUriPrefix = "bancada://workspace/";
 constexpr std::size_t kResourcesInAPage = 500, kMaxResourceBytes = 10'000'000;
 
-std::string uri_of(const std::string& path) {
-    std::string uri = kUriPrefix;
-    for (const unsigned char c : path) {
-        const bool is_plain =
-            std::isalnum(c) != 0 || c == '/' || c == '.' || c == '-' || c == '_' || c == '~';
-        uri += is_plain ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
-    }
-    return uri;
-}
-
 /// Empty if it is not known. A page or an SVG is given as text, since a client might run its
 /// script.
 std::string type_of_file(const std::string& path) {
@@ -37,7 +27,7 @@ std::string type_of_file(const std::string& path) {
 }  // namespace
 
 json resource_for(const std::string& path) {
-    json resource{{"uri", uri_of(path)}, {"name", path}};
+    json resource{{"uri", kUriPrefix + percent_encoded(path, "-._~/")}, {"name", path}};
     if (const std::string type = type_of_file(path); !type.empty()) resource["mimeType"] = type;
     return resource;
 }

@@ -46,8 +46,8 @@ void announce_download(const std::vector<HubFile>& files, const fs::path& folder
     std::uint64_t bytes = 0;
     for (const HubFile& file : files) bytes += file.size;
     progress.notice(fmt::format(
-        "The embedded model {} is downloaded once: {}, into {}. To use another, interrupt the "
-        "kernel and run %model.",
+        "The embedded model {} is downloaded once: {}, into {}. To use another, interrupt "
+        "this and choose it with %model or --model.",
         files[0].repository, human_size(bytes), folder.string()));
 }
 

@@ -7,13 +7,15 @@ import re
 import unicodedata
 
 _TAGGED = re.compile(r"@(\w+)\[(.*?)\]")
+_REMARK = re.compile(r"(?: \([^()]*\))+$")  # WikiTableQuestions' own scorer ignores these
 
 
 def _plain(value):
-    """Without case, accents, quotes or number formatting."""
+    """Without case, accents, quotes, number formatting, or a remark in brackets at its end."""
     text = re.sub(r"^np\.\w+\((.*)\)$", r"\1", str(value).strip())
     text = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-    text = " ".join(text.lower().replace("–", "-").split()).strip(" .'\"")
+    text = " ".join(text.lower().replace("–", "-").split())
+    text = _REMARK.sub("", text).strip(" .'\"")
     try:
         return round(float(text.replace(",", "").strip("$%")), 6)
     except ValueError:

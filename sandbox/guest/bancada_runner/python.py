@@ -66,7 +66,8 @@ def _input(prompt: object = "", password: bool = False) -> str:
 
 def prepare() -> None:
     streams.replace()
-    vars(builtins).update(display=rich.display, read_table=bancada_tables.read_table, input=_input)
+    vars(builtins).update(display=rich.display, input=_input)
+    vars(builtins).update(read_table=bancada_tables.read_table, to_number=bancada_tables.to_number)
     vars(builtins).update(run_tests=checks.run_tests, run_build=checks.run_build)
     vars(builtins).update(prose=rich.prose, read_sql=bancada_sql.read_sql)
     vars(getpass)["getpass"] = lambda prompt="Password: ", *_, **__: _input(prompt, password=True)

@@ -9,6 +9,7 @@ from bancada_runner.ipython import as_python
 from bancada_runner.python import CUSTOMARY
 from bancada_syntax.plain_python import names_bound
 
+_TABLE_HELPERS = {"read_table", "to_number"}
 _HELPERS = Path(__file__).parent.parent / "standalone.py"
 
 
@@ -69,7 +70,7 @@ def _prelude(used: set[str], as_notebook: bool) -> str:
         ast.unparse(n) for n in body if helpers and isinstance(n, ast.Import | ast.ImportFrom)
     ]
     imports += [f"import {module} as {name}" for name, module in CUSTOMARY.items() if name in used]
-    imports += ["from bancada_tables import read_table"] * ("read_table" in used)
+    imports += [f"from bancada_tables import {name}" for name in sorted(_TABLE_HELPERS & used)]
     return "\n\n\n".join(filter(None, ["\n".join(imports), *helpers]))
 
 
@@ -108,4 +109,4 @@ def convert(cells: list[Message], as_notebook: bool) -> Message:
         f"\n{_comment(text)}\n" if kind == "markdown" else f"{text}\n\n" for kind, text in parts
     )
     text = _notebook(parts) if as_notebook else script.strip()
-    return {"text": text + "\n", "reads_tables": "read_table" in used}
+    return {"text": text + "\n", "reads_tables": bool(_TABLE_HELPERS & used)}

@@ -9,10 +9,11 @@ from typing import Any
 import pandas as pd
 
 from bancada_tables.families import advice_on_totals, files_of, read_together
+from bancada_tables.quantities import numbers_in
 from bancada_tables.reading import Reading, TableError
 from bancada_tables.sources import read_source
 
-__all__ = ["TableError", "read_table", "report_with"]
+__all__ = ["TableError", "read_table", "report_with", "to_number"]
 
 _MAX_REMARKS = 5
 _report: Callable[[str], None] = print
@@ -104,3 +105,22 @@ def read_table(
     if remarks:
         _report("\n".join(remarks))
     return frame
+
+
+def to_number(values: Any, *, decimal: str | None = None) -> Any:
+    """The first number in each value of a column, or in one value: "1,250 m (est.)" gives 1250.
+
+    A time such as "1:02.5" gives seconds, and a height such as 5'8" inches. Other units are not
+    converted. A value with no number becomes NaN. One line of output says how they were read.
+    """
+    if decimal not in (None, ".", ","):
+        raise ValueError(f"decimal={decimal!r} is not a decimal mark. Pass '.' or ','.")
+    if isinstance(values, pd.DataFrame):
+        return values.apply(to_number, decimal=decimal)
+    is_column = pd.api.types.is_list_like(values)
+    column = pd.Series(values if is_column else [values])
+    numbers, remark = numbers_in(column, decimal)
+    if remark:
+        name = "to_number" if column.name is None else f'"{column.name}"'
+        _report(f"{name}: {remark}.")
+    return numbers if is_column else numbers.iloc[0]

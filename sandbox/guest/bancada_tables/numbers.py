@@ -47,6 +47,17 @@ def looks_like_number(text: str) -> bool:
     return bool(_ANY.fullmatch(text) or _ANY.fullmatch(_cleaned(text)[0]))
 
 
+def _as_in_python(text: str, mark: str) -> str:
+    for ignored in ("." if mark == "," else ",") + _SPACE + "'’+":
+        text = text.replace(ignored, "")
+    return text.replace(",", ".")
+
+
+def value_of(text: str, mark: str) -> float:
+    """NaN if it is no number under that decimal mark."""
+    return float(_as_in_python(text, mark) if re.fullmatch(_PATTERNS[mark], text) else "nan")
+
+
 def _without_mark(number: str) -> str:
     """1.25 is 125e-2."""
     mantissa, _, exponent = number.partition("e")
@@ -91,10 +102,7 @@ class Numbers:
         return self._values[self._bare.count("\n", 0, self._end_of(re.compile("[^.,]*")))]
 
     def convert(self, mark: str) -> np.ndarray | None:
-        plain = self._bare[:-1]
-        for ignored in ("." if mark == "," else ",") + _SPACE + "'’+":
-            plain = plain.replace(ignored, "")
-        plain = plain.replace(",", ".")
+        plain = _as_in_python(self._bare[:-1], mark)
         if any(sign in plain for sign in ".eEn"):
             return np.fromiter(map(float, plain.split("\n")), np.float64)
         try:

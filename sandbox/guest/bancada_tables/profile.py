@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from bancada_tables.kinds import kind_of
+from bancada_tables.quantities import holds_numbers
 from bancada_tables.text import without_accents
 
 _MAX_COLUMNS, _MAX_VALUES = 300, 4000
@@ -95,6 +96,7 @@ def _describe_text(values: pd.Series, room: int, whole: bool) -> dict[str, Any]:
     described: dict[str, Any] = {
         "examples": ", ".join(_texts_of(_telling_examples(distinct, shapes))),
         "values": [_spellings(text) for text in distinct[: room // 2] if len(text) < 80],
+        "holds_numbers": holds_numbers(distinct[:200]),
     }
     # Plain words have no shape worth telling, and small models search for it as if it were a value.
     if any(shape.strip("Aa ") for shape in usual):

@@ -10,10 +10,10 @@ import pandas as pd
 
 from bancada_runner.channel import Message
 from bancada_runner.doubts.caller import line_in_cell
+from bancada_tables.quantities import holds_numbers, starts_with_number
 
 _MAX_ROWS = 5000
 _NUMBER = re.compile(r"-?\d{1,3}(?:,\d{3})+(?:\.\d+)?|(?:^-)?\d+(?:\.\d+)?")
-_STARTS_WITH_NUMBER = re.compile(r"[^\w]{0,2}\d")
 
 doubts: list[Message] = []
 
@@ -27,9 +27,9 @@ def _check(column: Any, pick: Callable[..., Any]) -> None:
     if not pd.api.types.is_string_dtype(column.dtype) or not (line := line_in_cell()):
         return
     texts = sorted(column.iloc[:_MAX_ROWS].dropna().unique())
-    numbers = [text for text in texts if _STARTS_WITH_NUMBER.match(text)]
-    if len(numbers) * 2 <= len(texts) or any(doubt["line"] == line for doubt in doubts):
+    if not holds_numbers(texts) or any(doubt["line"] == line for doubt in doubts):
         return
+    numbers = list(filter(starts_with_number, texts))
     by_letter, by_value = pick(numbers if pick is sorted else texts), pick(numbers, key=_numbers_in)
     if by_letter != by_value:
         name = "" if column.name is None else str(column.name)

@@ -1,0 +1,96 @@
+"""The numbers in values that are text, such as "31.5 m (est.)" or "1:02.5"."""
+
+import math
+import re
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from bancada_tables.numbers import UNIT, value_of
+from bancada_tables.reading import listed
+
+_DIGITS = r"(?:\d+(?:[.,]\d+|[ \u00a0\u202f'’]\d{3}(?!\d))*|(?<!\w)\.\d+)(?:[eE][+-]?\d+)?"
+_QUANTITY = re.compile(
+    rf"(?P<minus>(?<![\w.])[-−]|^\((?=[^()]*\)$))?(?:(?P<currency>{UNIT})\s?)?(?:"
+    r"(?P<clock>\d+(?::\d\d){1,2}(?:\.\d+)?)(?:\s?(?P<half>(?i:[ap]))\.?(?i:m)\b)?"
+    r"|(?P<feet>\d)\s?(?:['’′]|ft\b)\s?(?P<inches>\d\d?(?:\.\d+)?)(?!\d)"
+    rf"|(?P<digits>{_DIGITS})(?:\s?(?P<scale>(?i:thousand|million|billion|bn|trillion))\b)?"
+    r"(?:st\b|nd\b|rd\b|th\b|\s?(?P<unit>[^\W\d_]+|[%€£$½¼¾]))?)"
+)
+_SCALES = {"thousand": 1e3, "million": 1e6, "billion": 1e9, "bn": 1e9, "trillion": 1e12}
+_STARTS_WITH_NUMBER = re.compile(r"[^\w]{0,2}\d")
+_HOUR = 3600
+
+
+class _Quantity(NamedTuple):
+    number: float
+    unit: str
+
+
+def starts_with_number(text: str) -> bool:
+    return bool(_STARTS_WITH_NUMBER.match(text))
+
+
+def holds_numbers(texts: list[str]) -> bool:
+    return sum(map(starts_with_number, texts)) * 2 > len(texts)
+
+
+def _seconds(clock: str, half_of_day: str | None) -> float:
+    parts = clock.split(":")
+    if half_of_day and len(parts) == 2:
+        parts.append("0")
+    seconds = sum(float(part) * 60.0**power for power, part in enumerate(reversed(parts)))
+    if half_of_day:
+        return seconds % (12 * _HOUR) + 12 * _HOUR * (half_of_day.lower() == "p")
+    return seconds
+
+
+def _size_of(found: re.Match[str], mark: str) -> _Quantity:
+    if found["clock"]:
+        return _Quantity(_seconds(found["clock"], found["half"]), "seconds")
+    if found["feet"]:
+        return _Quantity(int(found["feet"]) * 12 + float(found["inches"]), "inches")
+    number = value_of(found["digits"], mark)
+    scale = _SCALES.get((found["scale"] or "").lower(), 1)
+    return _Quantity(number * scale, " ".join(filter(None, found.group("currency", "unit"))))
+
+
+def _quantities_in(texts: list[str], mark: str | None) -> dict[str, _Quantity]:
+    matches = {text: found for text in texts if (found := _QUANTITY.search(text))}
+    if mark is None:
+        digits = [each["digits"] for each in matches.values() if each["digits"]]
+        mark = min(".,", key=lambda mark: sum(math.isnan(value_of(each, mark)) for each in digits))
+    quantities = {}
+    for text, found in matches.items():
+        number, unit = _size_of(found, mark)
+        if not math.isnan(number):
+            quantities[text] = _Quantity(-number if found["minus"] else number, unit)
+    return quantities
+
+
+def _remark_on(texts: list[str], quantities: dict[str, _Quantity]) -> str:
+    remarks = []
+    if changed := [text for text, each in quantities.items() if text != f"{each.number:.15g}"]:
+        remarks.append(f"{listed(changed[:1])} is read as {quantities[changed[0]].number:.15g}")
+    by_unit = {each.unit.removesuffix("s"): text for text, each in quantities.items() if each.unit}
+    if len(by_unit) > 1:
+        remarks.append(f"the units differ and are not converted: {listed(by_unit.values())}")
+    if without := [text for text in texts if text not in quantities]:
+        remarks.append(f"values with no clear number are left missing: {listed(without)}")
+    return "; ".join(remarks)
+
+
+def numbers_in(column: pd.Series, mark: str | None) -> tuple[pd.Series, str]:
+    """And a remark on how they were read, which is empty if they were all plain."""
+    if column.dtype.kind in "iufb":
+        return column, ""
+    if column.dtype.kind in "mM":
+        raise TypeError("These are dates or durations, which can be compared as they are.")
+    values: list[Any] = list(column.dropna().unique())
+    texts = [value for value in values if isinstance(value, str)]
+    quantities = _quantities_in(texts, mark)
+    numbers = {
+        value: quantities.get(value, (math.nan,))[0] if isinstance(value, str) else float(value)
+        for value in values
+    }
+    return column.astype(object).map(numbers).astype(float), _remark_on(texts, quantities)
