@@ -1,10 +1,9 @@
 #include "sandbox/fill_secrets.hpp"
 
-#include <fmt/format.h>
-
 #include <nlohmann/json.hpp>
 
 #include "base/bytes.hpp"
+#include "base/text.hpp"
 
 namespace bancada::sandbox {
 namespace {

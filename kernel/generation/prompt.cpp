@@ -175,7 +175,10 @@ void Prompts::add_doubts(Conversation& conversation, const Code& code,
     json sentences = json::array();
     bool has_join = false, has_text_order = false;
     for (const guest::Doubt& doubt : doubts) {
-        sentences.push_back(wording_of(doubt));
+        std::vector<std::string> values(doubt.values.size());
+        std::ranges::transform(doubt.values, values.begin(), privacy::in_quotes);
+        sentences.push_back(wording_of(doubt) +
+                            (values.empty() ? "" : " It has values like " + short_list(values)));
         has_join = has_join || doubt.kind >= guest::DoubtKind::Multiplied;
         has_text_order = has_text_order || doubt.kind == guest::DoubtKind::TextOrder;
     }

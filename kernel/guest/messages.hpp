@@ -239,7 +239,8 @@ struct Doubt {
     int line = 0;
     std::string literal{}, column{};     ///< What was looked for in vain, and where.
     std::int64_t before = 0, after = 0;  ///< The rows that a join was given, and paired.
-    BANCADA_FIELDS(Doubt, kind, line, literal, column, before, after)
+    Strings values{};                    ///< Values that the column has, the most alike first.
+    BANCADA_FIELDS(Doubt, kind, line, literal, column, before, after, values)
 };
 
 struct RunReport {

@@ -1,7 +1,5 @@
 #include "kernel/mcp/resources.hpp"
 
-#include <fmt/format.h>
-
 #include "base/bytes.hpp"
 #include "base/curl.hpp"
 #include "base/text.hpp"

@@ -140,7 +140,8 @@ std::string disclose_error(const std::string& error, Level level, const Vocabula
     return level >= Level::Samples ? error : known.filter(error);
 }
 
-guest::Doubt disclose_doubt(const guest::Doubt& doubt, const Code& code, Level level) {
+guest::Doubt disclose_doubt(guest::Doubt doubt, const Code& code, Level level) {
+    if (level < Level::Results) doubt.values.clear();
     if (level >= Level::Samples) return doubt;
     const auto if_in_code = [&](const std::string& text) {
         return code.source.find(text) == std::string::npos ? "…" : text;

@@ -33,8 +33,8 @@ bool may_hold_a_value(const guest::Token& token);
 bool may_send(const Output& output, Level level, const std::string& model);
 Code disclose_code(const Turn& turn, Level level, const Vocabulary& known);
 std::string disclose_error(const std::string& error, Level level, const Vocabulary& known);
-/// Without its counts, and with no word that `code` does not have.
-guest::Doubt disclose_doubt(const guest::Doubt& doubt, const Code& code, Level level);
+/// Its values only at `Results`. Below `Samples`, no count, nor a word that `code` does not have.
+guest::Doubt disclose_doubt(guest::Doubt doubt, const Code& code, Level level);
 /// For the audit log: the code with no string, comment or long number, whoever wrote them.
 std::string without_values(const std::vector<guest::Token>& code);
 

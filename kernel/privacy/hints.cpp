@@ -20,8 +20,11 @@ std::string phrase_of(const std::vector<std::string>& words) {
 Hints::Hints(std::string request, bool may_quote)
     : request_(std::move(request)), phrase_(phrase_of(words_in(request_))), may_quote_(may_quote) {
     for (auto& word : words_in(request_)) {
-        if (word.size() >= kShortestWord && !Vocabulary::is_common(word))
-            telling_words_.insert(std::move(word));
+        if (word.size() < kShortestWord || Vocabulary::is_common(word)) continue;
+        // A request for "poets" is about the rows that say "Poet".
+        if (word.size() > kShortestWord && word.ends_with('s'))
+            telling_words_.insert(word.substr(0, word.size() - 1));
+        telling_words_.insert(std::move(word));
     }
 }
 

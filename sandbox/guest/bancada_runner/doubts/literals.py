@@ -21,10 +21,12 @@ from bancada_tables.reading import Reading
 from bancada_tables.sources import TABLE_SUFFIXES, read_source
 
 _MAX_FILE_BYTES, _MAX_LISTED, _MAX_SPELLINGS = 20_000_000, 50, 2000
+_MAX_ROWS, _MAX_VALUES, _MAX_VALUE_LENGTH = 5000, 12, 60
 _constants: list[Any] = []  # of the cell's code
 _matched: set[Any] = set()
 _missed: dict[Any, tuple[str, int]] = {}  # the column and the line, by literal
 _rows_searched: dict[Any, int] = {}
+_values_instead: dict[Any, list[str]] = {}
 
 
 def _is_precaution(literal: object) -> bool:
@@ -42,6 +44,16 @@ def _is_in_code(literal: object) -> bool:
     )
 
 
+def _values_like(literal: object, column: pd.Series) -> list[str]:
+    """Those that are spelled most like it, and then the most common."""
+    common = map(str, column.iloc[:_MAX_ROWS].value_counts().index[:_MAX_SPELLINGS])
+    # A value is never cut, since the kernel could not find a part of a secret.
+    texts = {text.casefold(): text for text in common if len(text) <= _MAX_VALUE_LENGTH}
+    wanted = str(literal).casefold()
+    alike = [text for text in texts if wanted in text] or difflib.get_close_matches(wanted, texts)
+    return [texts[text] for text in dict.fromkeys([*alike, *texts])][:_MAX_VALUES]
+
+
 def _note(column: pd.Series, literal: Any, is_found: Callable[[], object]) -> None:
     if type(literal) not in (str, int) or literal in _matched or _is_precaution(literal):
         return
@@ -50,8 +62,10 @@ def _note(column: pd.Series, literal: Any, is_found: Callable[[], object]) -> No
     if is_found():
         _matched.add(literal)
     else:
-        _missed.setdefault(literal, ("" if column.name is None else str(column.name), line))
         _rows_searched[literal] = max(len(column), _rows_searched.get(literal, 0))
+        if literal not in _missed:
+            _missed[literal] = "" if column.name is None else str(column.name), line
+            _values_instead[literal] = _values_like(literal, column)
 
 
 def _note_list(column: pd.Series, literals: Any, result: pd.Series) -> None:
@@ -169,5 +183,6 @@ def doubts(language: str, code: str, request: str, variables: dict[str, Any]) ->
             missed.setdefault(texts[0], (column, line))
     return [
         {"kind": "literal", "literal": str(literal), "column": column, "line": line}
+        | {"values": _values_instead.get(literal, [])}
         for literal, (column, line) in missed.items()
     ]
