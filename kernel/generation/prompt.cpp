@@ -172,20 +172,22 @@ void Prompts::add_look(Conversation& conversation, const Code& code,
 
 void Prompts::add_doubts(Conversation& conversation, const Code& code,
                          const std::vector<guest::Doubt>& doubts, int looks_left) const {
-    json sentences = json::array();
-    bool has_join = false, has_text_order = false;
+    json sentences = json::array(), values = json::array(), text_columns = json::array();
+    bool has_join = false;
     for (const guest::Doubt& doubt : doubts) {
-        std::vector<std::string> values(doubt.values.size());
-        std::ranges::transform(doubt.values, values.begin(), privacy::in_quotes);
-        sentences.push_back(wording_of(doubt) +
-                            (values.empty() ? "" : " It has values like " + short_list(values)));
+        std::vector<std::string> quoted(doubt.values.size());
+        std::ranges::transform(doubt.values, quoted.begin(), privacy::in_quotes);
+        const bool is_text = doubt.kind == guest::DoubtKind::TextOrder && !doubt.column.empty();
+        sentences.push_back(wording_of(doubt));
+        values.push_back(short_list(quoted));
+        text_columns.push_back(is_text ? privacy::in_quotes(doubt.column) : "");
         has_join = has_join || doubt.kind >= guest::DoubtKind::Multiplied;
-        has_text_order = has_text_order || doubt.kind == guest::DoubtKind::TextOrder;
     }
     conversation.push_back({"assistant", fenced(code)});
     conversation.push_back({"user", fill("doubts.txt", {{"doubts", std::move(sentences)},
+                                                        {"values", std::move(values)},
+                                                        {"text_columns", std::move(text_columns)},
                                                         {"has_join", has_join},
-                                                        {"has_text_order", has_text_order},
                                                         {"left", looks_left}})});
 }
 

@@ -23,13 +23,15 @@ std::string columns_of(const guest::Summary& summary, Detail detail, std::size_t
                 privacy::label_of(column, shown);
         if (detail == Detail::Names) continue;
         text += ": " + shorten(column.type, 50);
-        if (column.holds_numbers) text += " (needs to_number)";
         if (column.missing > 0) text += fmt::format(", {} missing", column.missing);
         if (column.distinct > 0) text += fmt::format(", {} distinct", column.distinct);
         if (detail == Detail::Types) continue;
         if (!column.examples.empty()) text += ", like " + shorten(column.examples, 160);
         if (!column.range.empty()) text += ", from " + shorten(column.range, 160);
         if (!column.shapes.empty()) text += ", shaped " + shorten(column.shapes, 160);
+        // A small model uses a call that it can copy, and not one that it is only told of.
+        if (column.holds_numbers)
+            text += "; as numbers: to_number(df[" + privacy::label_of(column, shown) + "])";
     }
     if (summary.column_count > shown)
         text += fmt::format("\n  and {} more columns", summary.column_count - shown);

@@ -97,6 +97,24 @@ def test_a_doubt_goes_back_once_with_no_value_and_the_model_mends_it(orders, pro
     assert result.stdout.endswith("157914\n") and result.receipt["doubts"] == []
 
 
+@pytest.mark.parametrize("level", ["samples", "results"])
+def test_a_model_that_sees_results_is_told_the_values_that_a_filter_missed(orders, provider, level):
+    provider.will(writes(LOAD + "len(df[df.status == 'rfd'])"), writes("print(1)"))
+    orders.run(f"%privacy {level}\n{QUESTION}")
+    orders.run("%privacy schema")
+    told = provider.requests[1]["messages"][-1]["content"]
+    values = ' It has values like "RFD", "OK".' if level == "results" else ""
+    assert f'"status", and no row has it.{values}\nWrite' in told
+
+
+def test_numbers_that_were_ordered_as_text_are_mended_with_to_number(orders, provider):
+    load = "df = pd.DataFrame({'kg': ['9 kg', '31 kg']})\n"
+    provider.will(writes(load + "df.kg.max()"), writes(load + "print(to_number(df.kg).max())"))
+    result = orders.run(QUESTION)
+    assert 'df["kg"] = to_number(df["kg"])' in provider.requests[1]["messages"][-1]["content"]
+    assert result.stdout == "31.0\n" and '"9 kg" is read as 9' in result.plain("notice")
+
+
 @pytest.mark.parametrize(
     "later",
     [

@@ -123,7 +123,9 @@ def test_the_model_is_told_of_shapes_totals_and_parts_of_values(start, provider,
     assert "Zq" not in provider.sent
 
     provider.will(writes("pass"))
-    kernel.run("%privacy samples\nWho is last in laps.csv?")
+    kernel.run("%privacy samples\nWho is last of the zqanas in laps.csv?")
+    assert '; as numbers: to_number(df["Elapsed"])' in provider.sent
+    assert '("zqana" is part of a value of "Skipper": "Zqana Zqa")' in provider.sent
     assert '"Skipper": str, like "Zqana Zqa", ' in provider.sent and '"Total"\n' in provider.sent
 
 

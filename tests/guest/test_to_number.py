@@ -60,6 +60,18 @@ def test_units_that_differ_are_named(texts, notes):
     assert f'the units differ and are not converted: "{texts[0]}", "{texts[1]}"' in notes[0]
 
 
+def test_row_by_row_each_remark_is_made_once(notes):
+    column = pd.Series(["900 m", "800 m", "2 km", "3 km", "DNF", "DNS", None])
+    pd.testing.assert_series_equal(
+        column.apply(to_number), pd.Series([900, 800, 2, 3] + [None] * 3)
+    )
+    assert notes == [
+        'to_number: "900 m" is read as 900.',
+        'to_number: the units differ and are not converted: "900 m", "2 km".',
+        'to_number: values with no clear number are left missing: "DNF".',
+    ]
+
+
 def test_a_plural_or_an_ordinal_is_no_other_unit(notes):
     assert list(to_number(["1 lap", "2 laps", "3rd"])) == [1, 2, 3]
     assert "differ" not in notes[0]

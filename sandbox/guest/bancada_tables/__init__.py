@@ -1,5 +1,6 @@
 """Reads table files as people really save them."""
 
+import math
 import os
 from collections.abc import Callable, Iterable
 from numbers import Integral
@@ -9,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from bancada_tables.families import advice_on_totals, files_of, read_together
-from bancada_tables.quantities import numbers_in
+from bancada_tables.quantities import Remarks, numbers_of
 from bancada_tables.reading import Reading, TableError
 from bancada_tables.sources import read_source
 
@@ -17,12 +18,13 @@ __all__ = ["TableError", "read_table", "report_with", "to_number"]
 
 _MAX_REMARKS = 5
 _report: Callable[[str], None] = print
+_on_single_values = Remarks()  # `apply` calls `to_number` for each row
 
 
 def report_with(report: Callable[[str], None]) -> None:
     """Chooses where the line that says how a file was read goes."""
-    global _report
-    _report = report
+    global _report, _on_single_values
+    _report, _on_single_values = report, Remarks()
 
 
 def _row_numbers(option: str, given: Any) -> int | list[int]:
@@ -117,10 +119,17 @@ def to_number(values: Any, *, decimal: str | None = None) -> Any:
         raise ValueError(f"decimal={decimal!r} is not a decimal mark. Pass '.' or ','.")
     if isinstance(values, pd.DataFrame):
         return values.apply(to_number, decimal=decimal)
-    is_column = pd.api.types.is_list_like(values)
-    column = pd.Series(values if is_column else [values])
-    numbers, remark = numbers_in(column, decimal)
-    if remark:
-        name = "to_number" if column.name is None else f'"{column.name}"'
-        _report(f"{name}: {remark}.")
-    return numbers if is_column else numbers.iloc[0]
+    if not pd.api.types.is_list_like(values):
+        remarks, name = _on_single_values, None
+        result: Any = (
+            math.nan if pd.isna(values) else numbers_of([values], decimal, remarks)[values]
+        )
+    elif (column := pd.Series(values)).dtype.kind in "iufb":
+        return column
+    else:
+        remarks, name = Remarks(), column.name
+        numbers = numbers_of(list(column.dropna().unique()), decimal, remarks)
+        result = column.astype(object).map(numbers).astype(float)
+    if remark := remarks.new():
+        _report(f"to_number: {remark}." if name is None else f'"{name}": {remark}.')
+    return result

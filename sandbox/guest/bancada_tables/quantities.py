@@ -2,9 +2,8 @@
 
 import math
 import re
+from datetime import date, timedelta
 from typing import Any, NamedTuple
-
-import pandas as pd
 
 from bancada_tables.numbers import UNIT, value_of
 from bancada_tables.reading import listed
@@ -68,29 +67,47 @@ def _quantities_in(texts: list[str], mark: str | None) -> dict[str, _Quantity]:
     return quantities
 
 
-def _remark_on(texts: list[str], quantities: dict[str, _Quantity]) -> str:
-    remarks = []
-    if changed := [text for text, each in quantities.items() if text != f"{each.number:.15g}"]:
-        remarks.append(f"{listed(changed[:1])} is read as {quantities[changed[0]].number:.15g}")
-    by_unit = {each.unit.removesuffix("s"): text for text, each in quantities.items() if each.unit}
-    if len(by_unit) > 1:
-        remarks.append(f"the units differ and are not converted: {listed(by_unit.values())}")
-    if without := [text for text in texts if text not in quantities]:
-        remarks.append(f"values with no clear number are left missing: {listed(without)}")
-    return "; ".join(remarks)
+class Remarks:
+    """How values were read. Each kind of remark is made once, however many values come."""
+
+    def __init__(self) -> None:
+        self._examples: dict[str, float] = {}
+        self._by_unit: dict[str, str] = {}
+        self._without_number: list[str] = []
+        self._made: set[str] = set()
+
+    def note(self, text: str, quantity: _Quantity | None) -> None:
+        if quantity is None:
+            self._without_number.append(text)
+        elif not self._examples and text != f"{quantity.number:.15g}":
+            self._examples[text] = quantity.number
+        if quantity and quantity.unit:
+            self._by_unit.setdefault(quantity.unit.removesuffix("s"), text)
+
+    def new(self) -> str:
+        remarks = {
+            f'"{text}" is read as {number:.15g}': "" for text, number in self._examples.items()
+        }
+        if len(self._by_unit) > 1:
+            remarks["the units differ and are not converted: "] = listed(self._by_unit.values())
+        if self._without_number:
+            remarks["values with no clear number are left missing: "] = listed(
+                self._without_number[:6]
+            )
+        new = [start + rest for start, rest in remarks.items() if start not in self._made]
+        self._made.update(remarks)
+        return "; ".join(new)
 
 
-def numbers_in(column: pd.Series, mark: str | None) -> tuple[pd.Series, str]:
-    """And a remark on how they were read, which is empty if they were all plain."""
-    if column.dtype.kind in "iufb":
-        return column, ""
-    if column.dtype.kind in "mM":
-        raise TypeError("These are dates or durations, which can be compared as they are.")
-    values: list[Any] = list(column.dropna().unique())
+def numbers_of(values: list[Any], mark: str | None, remarks: Remarks) -> dict[Any, float]:
+    """For each of these distinct values, of which none is missing."""
     texts = [value for value in values if isinstance(value, str)]
+    if any(isinstance(value, date | timedelta) for value in values):
+        raise TypeError("These are dates or durations, which can be compared as they are.")
     quantities = _quantities_in(texts, mark)
-    numbers = {
+    for text in texts:
+        remarks.note(text, quantities.get(text))
+    return {
         value: quantities.get(value, (math.nan,))[0] if isinstance(value, str) else float(value)
         for value in values
     }
-    return column.astype(object).map(numbers).astype(float), _remark_on(texts, quantities)
