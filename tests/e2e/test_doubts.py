@@ -103,7 +103,7 @@ def test_a_model_that_sees_results_is_told_the_values_that_a_filter_missed(order
     orders.run(f"%privacy {level}\n{QUESTION}")
     orders.run("%privacy schema")
     told = provider.requests[1]["messages"][-1]["content"]
-    values = ' It has values like "RFD", "OK".' if level == "results" else ""
+    values = '\nIt has values like "RFD", "OK".' if level == "results" else ""
     assert f'"status", and no row has it.{values}\nWrite' in told
 
 
