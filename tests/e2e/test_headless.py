@@ -104,7 +104,11 @@ def test_ask_takes_files_from_anywhere_and_saves_what_it_made(tmp_path, tmp_path
 def test_a_script_runs_without_bancada(tmp_path, start):
     copy_examples(".", tmp_path)
     notebook = json.loads((tmp_path / "quickstart.ipynb").read_text())
-    for source in ('!echo "it\'s" bash', "%%node\ndisplay(require('path').sep + 'node')"):
+    for source in (
+        '!echo "it\'s" bash',
+        "%%node\ndisplay(require('path').sep + 'node')",
+        "%%python\nprint(to_number('1:30') + 1)",
+    ):
         notebook["cells"].append(notebook["cells"][-1] | {"id": source[-3:-2], "source": source})
     (tmp_path / "quickstart.ipynb").write_text(json.dumps(notebook))
     assert bancada(tmp_path, "script", "quickstart.ipynb").returncode == 0
@@ -119,7 +123,8 @@ def test_a_script_runs_without_bancada(tmp_path, start):
     (tmp_path / "cells.py").write_text("\n".join(c["source"] for c in cells if "outputs" in c))
     for command in ("python -E quickstart.py", "python -E cells.py"):
         result = kernel.run(f"!rm -f revenue.pdf; MPLBACKEND=agg {command} && test -s revenue.pdf")
-        assert all(part in result.stdout for part in ("sells the most", "it's bash", "/node"))
+        parts = ("sells the most", "it's bash", "/node", "91.0")
+        assert all(part in result.stdout for part in parts)
 
 
 def test_a_script_needs_every_cell_locked(tmp_path):

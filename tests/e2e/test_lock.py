@@ -85,7 +85,7 @@ def test_a_git_merge_of_two_peoples_cells_replays_conflict_or_not(provider, tmp_
 
 def test_the_evaluation_scores_each_arm(provider, home, tmp_path):
     (tmp_path / "tables").mkdir()
-    (tmp_path / "tables/t.csv").write_text("city,n\nSão Luís,1200\n")
+    (tmp_path / "tables/t.csv").write_text("city,n\nSão Luís (MA),1200\n")
     question = {
         "id": "q",
         "file": "t.csv",
@@ -114,8 +114,8 @@ def test_the_evaluation_scores_each_arm(provider, home, tmp_path):
         assert row in report
     prompts = [request["messages"][-1]["content"] for request in provider.requests]
     assert (
-        "São Luís,1200" in prompts[0]
-        and 'like "São Luís"' in prompts[1]
+        "São Luís (MA),1200" in prompts[0]
+        and 'like "São Luís (MA)"' in prompts[1]
         and "Luís" not in prompts[3]
     )
 
