@@ -29,7 +29,7 @@ def _other_sheets(path: Path, sheets: list[str]) -> dict[str, list[str]]:
 def _totals(rows: list[int], count: int) -> str:
     if rows[-1] == count - 1:
         more = f" and {len(rows) - 1} more are labelled as subtotals" * (len(rows) > 1)
-        return ", of which the last is a total" + more
+        return ", of which the last is a total (.iloc[:-1] drops it)" + more
     if len(rows) == 1:
         return f", of which the row at index {rows[0]} is a total"
     return f", of which {len(rows)} are labelled as subtotals"
