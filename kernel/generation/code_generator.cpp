@@ -26,6 +26,24 @@ std::string why_cut_off(bool by_budget, bool thought) {
                     "another model with %model.");
 }
 
+/// The columns of numbers as text that the code names, in quotes, if they can cause its error.
+std::vector<std::string> suspect_columns(const guest::CodeError& error,
+                                         const std::vector<guest::Token>& code,
+                                         const privacy::Context& disclosed) {
+    if (error.name != "TypeError" && error.name != "ValueError") return {};
+    const std::set<std::string> named = privacy::names_in(code);
+    std::set<std::string> suspects;
+    for (const auto* tables : {&disclosed.tables, &disclosed.variables}) {
+        for (const guest::Summary& table : *tables) {
+            for (const guest::ColumnSummary& column : table.columns) {
+                if (column.holds_numbers && named.contains(column.name))
+                    suspects.insert(privacy::in_quotes(column.name));
+            }
+        }
+    }
+    return {suspects.begin(), suspects.end()};
+}
+
 Code code_that_shows(const std::string& words) {
     using nlohmann::json;
     return {Language::Python,
@@ -111,7 +129,8 @@ void CodeGenerator::add_steps(model::Conversation& conversation,
         if (const auto* error = std::get_if<guest::CodeError>(&step.feedback)) {
             const std::string text = shorten(error->name + ": " + error->message, kErrorBytes);
             prompts.add_repair(conversation, request_.context.words, code,
-                               disclose_error(text, level, known), error->line);
+                               disclose_error(text, level, known), error->line,
+                               suspect_columns(*error, step.tokens, disclosed.context()));
         } else if (const auto* look = std::get_if<privacy::LookResult>(&step.feedback)) {
             if (is_whole) names.merge(privacy::names_in(step.tokens));
             const privacy::DisclosedLook sent = disclose_look(*look, level, known, names, model);

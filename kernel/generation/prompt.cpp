@@ -146,12 +146,14 @@ Conversation Prompts::first(const privacy::Disclosed& disclosed) const {
 }
 
 void Prompts::add_repair(Conversation& conversation, const std::string& words, const Code& code,
-                         const std::string& error, int line) const {
+                         const std::string& error, int line,
+                         const std::vector<std::string>& text_columns) const {
     conversation.push_back({"assistant", fenced(code)});
     conversation.push_back(
         {"user", fill("repair.txt", {{"error", error},
                                      {"line", line_of(code, line)},
                                      {"words", words},
+                                     {"text_columns", text_columns},
                                      {"scrubbed", error.find("…") != std::string::npos}})});
 }
 

@@ -116,6 +116,26 @@ def test_numbers_that_were_ordered_as_text_are_mended_with_to_number(orders, pro
 
 
 @pytest.mark.parametrize(
+    ("failing", "privacy", "is_told"),
+    [
+        ('df["kg"] > 10', "samples", True),
+        ("float(df.kg[0])", "samples", True),
+        ('df["kg"] > 10', "schema", False),
+        ('df["kg"][7]', "samples", False),
+        ('df["crate"] > 10', "samples", False),
+    ],
+)
+def test_a_repair_names_the_numbers_that_were_text(orders, provider, failing, privacy, is_told):
+    (orders.folder / "crates.csv").write_text("crate,kg\nfigs,9 kg\nlimes,31 kg\nyams,12 kg\n")
+    orders.run(f"%privacy {privacy}")
+    load = 'df = read_table("crates.csv")\n'
+    provider.will(writes(load + failing), writes(load + "print((to_number(df.kg) > 10).sum())"))
+    assert orders.run("How many in crates.csv are over 10 kg?").stdout == "2\n"
+    repair = provider.requests[1]["messages"][-1]["content"]
+    assert ('df["kg"] = to_number(df["kg"])' in repair) == is_told
+
+
+@pytest.mark.parametrize(
     "later",
     [
         [writes(WRONG)],

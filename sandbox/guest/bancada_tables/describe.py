@@ -29,7 +29,8 @@ def _other_sheets(path: Path, sheets: list[str]) -> dict[str, list[str]]:
 def _totals(rows: list[int], count: int) -> str:
     if rows[-1] == count - 1:
         more = f" and {len(rows) - 1} more are labelled as subtotals" * (len(rows) > 1)
-        return ", of which the last is a total (.iloc[:-1] drops it)" + more
+        # A small model needs a call to copy. If an example had it, any table could lose a row.
+        return f", of which the last is a total{more}; load it with read_table(...).iloc[:-1]"
     if len(rows) == 1:
         return f", of which the row at index {rows[0]} is a total"
     return f", of which {len(rows)} are labelled as subtotals"
