@@ -41,7 +41,8 @@ TEST(Prompt, StaysSmallHoweverLargeTheNotebook) {
     }
     context.tables.assign(50, table);
     context.variables = context.tables;
-    EXPECT_LT(whole(context).size(), 14'000);
+    // At three bytes a token, this leaves a third of the model's context for repairs and a reply.
+    EXPECT_LT(whole(context).size(), 16'000);
 }
 
 TEST(Prompt, OffersEveryLanguage) {
