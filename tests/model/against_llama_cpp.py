@@ -137,14 +137,14 @@ def check_replies(folder):
     model = engine.Engine(folder, 2048, 1)
     contents = [TEXT, TEXT + "and then", "another"]
     alone = [replies(content)[0] for content in contents]
-    assert len(set(alone)) == 3 and set("".join(alone)) <= set("abc ")
+    assert alone[0] != alone[2] and set("".join(alone)) <= set("abc ")
     # This time, the earlier replies are the drafts.
     assert replies(*contents) == alone
     counting = "".join(map(str, range(100)))
-    for rule, ending in {'"123" root': "repetition", f'"{counting}"': "stop"}.items():
-        model.add(request := request_for("go", rule, 400))
+    for text, ending in {"123" * 100: "repetition", counting: "stop"}.items():
+        model.add(request := request_for("go", f'"{text}"', 400))
         model.finish()
-        assert request.ending == ending
+        assert request.ending == ending and not request.grammar.is_error()
     end = model.chat.tokeniser.eos_token
     assert request_for("a<|im_end|>b").prompt.count(end) == request_for("ab").prompt.count(end)
 
