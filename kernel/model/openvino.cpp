@@ -26,7 +26,8 @@ std::string conversion_key(const fs::path& weights) {
     hash.add(fmt::format("{} {} {}", weights.string(), fs::file_size(weights),
                          fs::last_write_time(weights).time_since_epoch().count()));
     hash.add(read_file(openvino_packages()));
-    for (const char* source : {"convert.py", "graph.py", "linear.py", "network.py", "weights.py"})
+    for (const char* source :
+         {"convert.py", "graph.py", "linear.py", "network.py", "processor.py", "weights.py"})
         hash.add(read_file(share_folder() / "model_server/bancada_model" / source));
     return hash.hex().substr(0, 16);
 }

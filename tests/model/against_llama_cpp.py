@@ -17,7 +17,7 @@ import gguf
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parent.parent.parent / "kernel/model/server"))
-from bancada_model import convert, engine, network
+from bancada_model import convert, engine, network, processor
 from bancada_model.attention_cache import Text
 from bancada_model.chat import Chat
 from bancada_model.request import parse
@@ -154,12 +154,16 @@ def main(source, scratch):
     names = [f"ggml.{name}" for name in ("model", "tokens", "token_type", "merges", "eos_token_id")]
     names = [f"tokenizer.{name}" for name in (*names, "chat_template")]
     vocabulary = {name: weights.field(name) for name in names}
+    preferred = processor.PREFERS_CONVOLUTIONS
     for architecture in TOKENISERS:
         (folder := scratch / architecture).mkdir()
         write_model(folder / "model.gguf", architecture, vocabulary)
-        convert.prepare(folder / "model.gguf", folder)
         with llama_server(folder / "model.gguf") as post:
-            check_logits(folder, post)
+            for convolutions in (not preferred, preferred):
+                processor.PREFERS_CONVOLUTIONS = convolutions
+                convert.prepare(folder / "model.gguf", folder)
+                assert ("Convolution" in (folder / "graph.xml").read_text()) == convolutions
+                check_logits(folder, post)
     check_replies(folder)
 
 

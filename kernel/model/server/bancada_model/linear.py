@@ -12,6 +12,7 @@ import numpy as np
 import openvino.opset15 as op
 from numpy.typing import NDArray
 
+from . import processor
 from .weights import Weights
 
 Node = Any
@@ -47,11 +48,15 @@ class Activations:
     """Each token's row has its own scale, so it does not depend on those that are read with it."""
 
     def __init__(self, x: Node) -> None:
-        x = _rotated(x, x.get_output_partial_shape(0)[1].get_length())
+        width = x.get_output_partial_shape(0)[1].get_length()
+        x = _rotated(x, width)
         largest = op.maximum(op.reduce_max(op.abs(x), [1], True), floats(_LEAST_SCALE))
         self.scales = op.divide(largest, floats(_LARGEST_ACTIVATION))
         bounds = [floats(-_LARGEST_ACTIVATION - 1), floats(_LARGEST_ACTIVATION)]
-        self.levels = op.fake_quantize(op.divide(x, self.scales), *bounds, *bounds, 256)
+        x = op.divide(x, self.scales)
+        if processor.PREFERS_CONVOLUTIONS:  # a picture of one row, with a pixel for each token
+            x = op.transpose(op.reshape(x, [1, 1, -1, width], False), [0, 3, 1, 2])
+        self.levels = op.fake_quantize(x, *bounds, *bounds, 256)
 
 
 class Matrix:
@@ -64,15 +69,22 @@ class Matrix:
             part = (part.reshape(-1, len(rotation)) @ rotation).reshape(part.shape)
             scale = np.abs(part).max(axis=1, keepdims=True, initial=_LEAST_SCALE) / _LARGEST_WEIGHT
             parts.append((np.rint(part / scale).astype(np.int8), scale))
-        self._levels, self._scales = (
-            op.constant(np.concatenate(each)) for each in zip(*parts, strict=True)
-        )
+        levels, scales = map(np.concatenate, zip(*parts, strict=True))
+        self._height, self._width = levels.shape
+        if processor.PREFERS_CONVOLUTIONS:
+            levels, scales = levels[..., None, None], scales[..., None, None]
+        self._levels, self._scales = op.constant(levels), op.constant(scales)
 
     def times(self, x: Activations) -> Node:
         """In the form that the CPU plug-in turns into an integer product."""
         matrix = op.multiply(op.convert(self._levels, "f32"), self._scales)
-        return op.multiply(op.matmul(x.levels, matrix, False, True), x.scales)
+        if processor.PREFERS_CONVOLUTIONS:
+            picture = op.convolution(x.levels, matrix, [1, 1], [0, 0], [0, 0], [1, 1])
+            product = op.reshape(op.transpose(picture, [0, 2, 3, 1]), [-1, self._height], False)
+        else:
+            product = op.matmul(x.levels, matrix, False, True)
+        return op.multiply(product, x.scales)
 
     def rows(self, numbers: Node) -> Node:
         levels, scales = (op.gather(each, numbers, 0) for each in (self._levels, self._scales))
-        return _rotated(op.multiply(op.convert(levels, "f32"), scales), self._levels.shape[1])
+        return _rotated(op.multiply(op.convert(levels, "f32"), scales), self._width)
