@@ -74,6 +74,12 @@ def test_nothing_overtakes_a_flood_of_prints(kernel, other):
     assert text == numbers(3000) + "x\n" + numbers(3000)
 
 
+def test_a_flood_leaves_no_thread_running_across_a_fork(kernel):
+    start = "from _thread import _count\nbefore = _count()\n"
+    fork = "os.fork() or os._exit(0)\nafter = _count()\nos.wait()\nprint(after - before)"
+    assert kernel.python(start + FLOOD + fork).stream("stdout") == numbers(3000) + "0\n"
+
+
 @pytest.mark.parametrize("end", ["os._exit(1)", "ctypes.string_at(0)", "os.abort()", "1 / 0"])
 def test_a_crash_loses_no_line_of_a_flood(kernel, end):
     result = kernel.python(FLOOD + end)

@@ -76,6 +76,7 @@ class _Batch:
         self.text = bytearray()
         self.calls = 0  # since the last write
         self._lock, self._is_writing = _thread.RLock(), False
+        self._threads: list[Any] = []
 
     def open(self, output: _Output) -> None:
         # The cell may have taken the tool's number, or all the threads that it is allowed.
@@ -85,7 +86,8 @@ class _Batch:
             if sys.monitoring.get_tool(_TOOL) != __name__:
                 sys.monitoring.use_tool_id(_TOOL, __name__)
                 sys.monitoring.register_callback(_TOOL, sys.monitoring.events.CALL, _before_call)
-            _thread.start_new_thread(self._write_regularly, ())
+            self._threads = [thread for thread in self._threads if not thread.is_done()]
+            self._threads.append(_thread.start_joinable_thread(self._write_regularly))
             sys.monitoring.set_events(_TOOL, sys.monitoring.events.CALL)
             self.output, self.calls, self.is_open = output, 0, True
 
@@ -110,6 +112,12 @@ class _Batch:
             self.write()
             if was_open:
                 sys.monitoring.set_events(_TOOL, sys.monitoring.events.NO_EVENTS)
+
+    def end_threads(self) -> None:
+        """A fork can hang if one of them is running."""
+        self.close()
+        for thread in self._threads:
+            thread.join(_FLOOD_SECONDS)  # one of the cell's threads may start another flood
 
     def _write_regularly(self) -> None:
         while True:
@@ -157,4 +165,4 @@ def replace() -> None:
         stream = io.TextIOWrapper(_Output(descriptor), "utf-8", errors, write_through=True)
         vars(sys).update({name: stream, f"__{name}__": stream})
         _streams.append(stream)
-    os.register_at_fork(after_in_child=_leave_batch_to_parent)
+    os.register_at_fork(before=lambda: _batch.end_threads(), after_in_child=_leave_batch_to_parent)
