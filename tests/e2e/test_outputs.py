@@ -75,9 +75,11 @@ def test_nothing_overtakes_a_flood_of_prints(kernel, other):
 
 
 def test_a_flood_leaves_no_thread_running_across_a_fork(kernel):
+    """The child inherits the count of threads as it was at the fork."""
     start = "from _thread import _count\nbefore = _count()\n"
-    fork = "os.fork() or os._exit(0)\nafter = _count()\nos.wait()\nprint(after - before)"
-    assert kernel.python(start + FLOOD + fork).stream("stdout") == numbers(3000) + "0\n"
+    fork = "if not os.fork(): os._exit(_count() - before)\nassert os.wait()[1] == 0\n"
+    result = kernel.python(start + (FLOOD + fork) * 3)
+    assert (result.status, result.stream("stdout")) == ("ok", numbers(3000) * 3)
 
 
 @pytest.mark.parametrize("end", ["os._exit(1)", "ctypes.string_at(0)", "os.abort()", "1 / 0"])
