@@ -17,6 +17,7 @@ def draft(tokens: list[int]) -> list[int]:
         if not longer.size:
             break
         ends, matched = longer, matched + 1
-    # A step waits for the weights to be read from memory, so a few more tokens cost it little.
+    # A step waits for the weights to be read from memory, so a few more tokens cost it little. But
+    # without VNNI, the wrong guesses in longer drafts cost more than the right ones save.
     start = ends[-1] + 1
-    return tokens[start : start + (3 if matched < 3 else 7)]
+    return tokens[start : start + (1 if matched < 3 else 3)]
