@@ -200,3 +200,38 @@ def ahead(): return [clock() - time() for clock in (monotonic, perf_counter, def
 before, hashed = ahead(), hash('a')""")
     later = "print(max(abs(a - b) for a, b in zip(ahead(), before)) < 1, hash('a') == hashed)"
     assert kernel.python(later).stdout == "True True\n"
+
+
+WRAPS_COMPILED_SETTERS = """
+from pyarrow import lib
+
+class Config:
+    @classmethod
+    def set_threads(cls, count):
+        lib.set_cpu_count(count)
+
+def set_pool():
+    lib.set_memory_pool(lib.system_memory_pool())
+
+_mark = ""
+
+def get_mark():
+    return _mark
+
+def set_mark(mark):
+    global _mark
+    assert mark != ""
+    _mark = mark or ""
+"""
+
+
+def test_a_packages_setting_in_compiled_code_is_kept_or_a_notice_names_it(start, index):
+    index.wheel("wraps", "1.0", WRAPS_COMPILED_SETTERS)
+    kernel = start()
+    kernel.run("%pip install wraps")
+    kept = kernel.python("import wraps\nwraps.Config.set_threads(7)\nwraps.set_mark(None)")
+    later = kernel.python("print(wraps.lib.cpu_count())")
+    assert (later.stdout, kept.plain("notice"), later.plain("notice")) == ("7\n", "", "")
+    assert "For this cell only: wraps.set_pool." in kernel.python("wraps.set_pool()").plain(
+        "notice"
+    )

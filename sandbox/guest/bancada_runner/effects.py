@@ -21,7 +21,7 @@ from collections.abc import Iterator
 from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple
 
-from bancada_runner import hidden_state, own_modules, ownership, patches
+from bancada_runner import hidden_state, leftovers, own_modules, ownership, patches
 from bancada_runner.patches import Slot, Watch
 from bancada_runner.reducers import objects
 from bancada_runner.reducers.definitions import names_in
@@ -249,7 +249,7 @@ def _watch_call_for_a_result(site: Site, value: Any) -> None:
         value = _attribute(value, name)
     if type(value) is MethodType and _is_shared_object(value.__self__):
         patches.watch(value.__self__, deliberate=False)
-    _carry_if_a_setter(value)
+    _carry_settings(site, value)
 
 
 def _watch_site(site: Site, value: Any) -> None:
@@ -269,15 +269,36 @@ def _watch_site(site: Site, value: Any) -> None:
     watches = _watch_call(value)
     if site.is_last and not (type(value) is MethodType and _is_watchable(value.__self__)):
         _of_last_call.extend(watches)
-    _carry_if_a_setter(value)
+    _carry_settings(site, value)
 
 
-def _carry_if_a_setter(callee: Any) -> None:
+def _setters_behind(callee: Any) -> Iterator[tuple[ModuleType, str]]:
+    """By module and name: the callee if it has a getter or is compiled, or else what it wraps."""
     home: Any = sys.modules.get(callee.__module__) if inspect.isroutine(callee) else None
     # All the data of the notebook's own modules is carried anyway.
     is_library = _is_watchable(home) and not own_modules.is_own(home.__name__)
-    if is_library and hidden_state.is_setter(home, callee.__name__):
-        patches.carry(home, Slot("hidden", callee.__name__), deliberate=True)
+    if not (is_library and hidden_state.may_be_a_setter(home, callee.__name__)):
+        return
+    is_exported = vars(home).get(callee.__name__) is callee
+    if hidden_state.has_a_getter(home, callee.__name__) or (is_exported and _is_compiled(callee)):
+        yield home, callee.__name__
+    elif type(function := inspect.unwrap(getattr(callee, "__func__", callee))) is FunctionType:
+        for owner, name, value in _named_by(function, home, None):
+            is_compiled_function = type(owner) is ModuleType and _is_compiled(value)
+            if is_compiled_function and hidden_state.may_be_a_setter(owner, name):
+                yield owner, name
+
+
+def _is_compiled(value: object) -> bool:
+    return inspect.isroutine(value) and type(value) not in (FunctionType, MethodType)
+
+
+def _carry_settings(site: Site, callee: Any) -> None:
+    for module, setter in _setters_behind(callee):
+        if hidden_state.has_a_getter(module, setter):
+            patches.carry(module, Slot("hidden", setter), deliberate=True)
+        elif not site.is_result_used:  # or else it may be a function such as `setdiff`
+            leftovers.lost_settings.add(".".join((site.name, *site.attributes)))
 
 
 def last_call_gave(value: object) -> None:

@@ -24,12 +24,16 @@ def _getter(owner: Any, setter: str) -> Callable[[], Any]:
     return getattr(owner, "get" + rest, None) or getattr(owner, rest.removeprefix("_"))
 
 
-def is_setter(module: ModuleType, name: str) -> bool:
+def may_be_a_setter(module: ModuleType, name: str) -> bool:
+    package = module.__name__.partition(".")[0]
+    return bool(re.match("set.", name)) and package not in _CARRIED_ELSEWHERE
+
+
+def has_a_getter(module: ModuleType, setter: str) -> bool:
     """Whether it is one of a pair such as `seterr` and `geterr`, or `set_size` and `size`."""
-    if re.match("set.", name) and module.__name__.partition(".")[0] not in _CARRIED_ELSEWHERE:
-        with contextlib.suppress(Exception):
-            read(module, name)
-            return True
+    with contextlib.suppress(Exception):
+        read(module, setter)
+        return True
     return False
 
 
@@ -41,6 +45,9 @@ def read(owner: Any, setter: str) -> Any:
 
 
 def write(owner: Any, setter: str, value: Any) -> None:
+    with contextlib.suppress(Exception):  # not every value can be compared
+        if read(owner, setter) == value:
+            return  # a getter may give its default in a form that the setter refuses
     if setter == "register":
         for subclass in value:
             abc.ABCMeta.register(owner, subclass)

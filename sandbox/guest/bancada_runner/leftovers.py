@@ -11,6 +11,8 @@ from bancada_runner import channel
 _TEMPORARY = ("/tmp/", "/dev/shm/", "~/")
 _MAX_NAMED = 3
 
+lost_settings: set[str] = set()  # the setters that were called, as the cell spells them
+
 
 def _runs_the_notebooks_code(thread: threading.Thread) -> bool:
     work = getattr(thread, "_target", None) or getattr(thread, "function", thread)  # a Timer's
@@ -30,6 +32,11 @@ def report(values: Iterable[object]) -> None:
         channel.notice(
             f"Stopped at the end of the cell: {', '.join(threads[:_MAX_NAMED])}. "
             "Join a thread in the cell that starts it."
+        )
+    if lost_settings:
+        channel.notice(
+            f"For this cell only: {', '.join(sorted(lost_settings)[:_MAX_NAMED])}. The library "
+            "gives no way to read that setting, so repeat the call in each cell that needs it."
         )
     if (mock := sys.modules.get("unittest.mock")) and mock._patch._active_patches:
         channel.notice("A patch that was started with mock may not last into later cells.")
