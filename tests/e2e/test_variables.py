@@ -235,3 +235,24 @@ def test_a_packages_setting_in_compiled_code_is_kept_or_a_notice_names_it(start,
     assert "For this cell only: wraps.set_pool." in kernel.python("wraps.set_pool()").plain(
         "notice"
     )
+
+
+READS_ITS_SETTING_FROM_THE_ENVIRONMENT = """
+import os
+from pyarrow import lib
+
+def get_threads():
+    return os.environ.get("THREADS", "1")
+
+def set_threads(count):
+    os.environ["THREADS"] = count
+    lib.set_cpu_count(int(count))
+"""
+
+
+def test_a_setter_is_called_again_though_its_getter_already_gives_the_value(start, index):
+    index.wheel("mirrors", "1.0", READS_ITS_SETTING_FROM_THE_ENVIRONMENT)
+    kernel = start()
+    kernel.run("%pip install mirrors")
+    kernel.python("import mirrors\nmirrors.set_threads('7')")
+    assert kernel.python("print(mirrors.lib.cpu_count())").stdout == "7\n"

@@ -45,13 +45,15 @@ def read(owner: Any, setter: str) -> Any:
 
 
 def write(owner: Any, setter: str, value: Any) -> None:
-    with contextlib.suppress(Exception):  # not every value can be compared
-        if read(owner, setter) == value:
-            return  # a getter may give its default in a form that the setter refuses
-    if setter == "register":
-        for subclass in value:
-            abc.ABCMeta.register(owner, subclass)
-    elif type(value) is dict:
-        getattr(owner, setter)(**value)
-    else:
-        getattr(owner, setter)(value)
+    try:
+        if setter == "register":
+            for subclass in value:
+                abc.ABCMeta.register(owner, subclass)
+        elif type(value) is dict:
+            getattr(owner, setter)(**value)
+        else:
+            getattr(owner, setter)(value)
+    except Exception:
+        # A getter may give its default in a form that the setter refuses. Nothing is lost then.
+        if read(owner, setter) != value:
+            raise
