@@ -9,6 +9,9 @@ namespace bancada::generation {
 std::string wording_of(const guest::Doubt& doubt) {
     using enum guest::DoubtKind;
     const std::string where = doubt.line > 0 ? fmt::format(" on line {}", doubt.line) : "";
+    const std::string is_text =
+        (doubt.column.empty() ? "A column" : "The column " + privacy::in_quotes(doubt.column)) +
+        " is text, so ";
     switch (doubt.kind) {
         case Empty:
             return "The result" + where + " is empty.";
@@ -21,12 +24,12 @@ std::string wording_of(const guest::Doubt& doubt) {
                                    ? "the data"
                                    : "the column " + privacy::in_quotes(doubt.column));
         case TextOrder:
-            return fmt::format(
-                "{} is text, so the numbers in it were ordered letter by letter{}, which puts 9 "
-                "above 10.",
-                doubt.column.empty() ? "A column"
-                                     : "The column " + privacy::in_quotes(doubt.column),
-                where);
+            return is_text + "the numbers in it were ordered letter by letter" + where +
+                   ", which puts 9 above 10.";
+        case TextEquality:
+            return is_text + "none of its values equals the number" + where + ".";
+        case TextSum:
+            return is_text + "its values were joined" + where + ", not added.";
         case Multiplied:
             return "The join" + where + " multiplied rows, since a key repeats" +
                    (doubt.before > 0 ? fmt::format(": {} became {}.", doubt.before, doubt.after)

@@ -179,7 +179,7 @@ void Prompts::add_doubts(Conversation& conversation, const Code& code,
     for (const guest::Doubt& doubt : doubts) {
         std::vector<std::string> quoted(doubt.values.size());
         std::ranges::transform(doubt.values, quoted.begin(), privacy::in_quotes);
-        const bool is_text = doubt.kind == guest::DoubtKind::TextOrder && !doubt.column.empty();
+        const bool is_text = doubt.is_about_text() && !doubt.column.empty();
         sentences.push_back(wording_of(doubt));
         values.push_back(short_list(quoted));
         text_columns.push_back(is_text ? privacy::in_quotes(doubt.column) : "");

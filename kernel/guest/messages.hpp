@@ -225,11 +225,22 @@ struct SavedGroup {
     BANCADA_FIELDS(SavedGroup, blobs, variables, digest)
 };
 
-enum class DoubtKind { Empty, Missing, Literal, TextOrder, Multiplied, Unmatched };
+enum class DoubtKind {
+    Empty,
+    Missing,
+    Literal,
+    TextOrder,
+    TextEquality,
+    TextSum,
+    Multiplied,
+    Unmatched
+};
 NLOHMANN_JSON_SERIALIZE_ENUM(DoubtKind, {{DoubtKind::Empty, "empty"},
                                          {DoubtKind::Missing, "missing"},
                                          {DoubtKind::Literal, "literal"},
                                          {DoubtKind::TextOrder, "text_order"},
+                                         {DoubtKind::TextEquality, "text_equality"},
+                                         {DoubtKind::TextSum, "text_sum"},
                                          {DoubtKind::Multiplied, "multiplied"},
                                          {DoubtKind::Unmatched, "unmatched"}})
 
@@ -240,6 +251,10 @@ struct Doubt {
     std::string literal{}, column{};     ///< What was looked for in vain, and where.
     std::int64_t before = 0, after = 0;  ///< The rows that a join was given, and paired.
     Strings values{};                    ///< Values that the column has, the most alike first.
+    bool is_about_text() const {
+        return kind == DoubtKind::TextOrder || kind == DoubtKind::TextEquality ||
+               kind == DoubtKind::TextSum;
+    }
     BANCADA_FIELDS(Doubt, kind, line, literal, column, before, after, values)
 };
 

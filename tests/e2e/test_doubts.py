@@ -32,6 +32,13 @@ DOUBTED = {
     "mean = df.amount[df.amount < 0].mean()\nprint(f'{mean:.1f}')": "only missing values",
     "df.assign(kg=['9 kg', '31 kg', '4 kg']).kg.idxmax()": '"kg" is text',
     "df.assign(fee=['$1,200', '$800', '$90']).sort_values(by=['fee'])": '"fee" is text',
+    "df.assign(kg=['9 kg', '31 kg', '4 kg']).groupby('year').kg.max()": "letter by letter",
+    "(pd.Series(['9 kg', '31 kg']) > '10').sum()": "A column is text",
+    "pd.Series(['9 kg', '31 kg']).between('10', '99').sum()": "letter by letter",
+    "(df.assign(place=['1st', '2nd', '1st']).place == 1).sum()": "equals the number on line 2",
+    "pd.Series(['1965', '1967*']).isin([1965, 1967]).sum()": "equals the number",
+    "df.assign(kg=['9', '31', '4']).kg.sum()": "joined on line 2, not added",
+    "df.assign(kg=['9', '31', '4']).groupby('year').agg({'kg': 'sum'})": "not added",
     "len(df.merge(pd.concat([shops, shops]), on='shop'))": "3 became 6",
     "len(df.merge(shops.drop(0), on='shop'))": "no match for 1 of 3 rows",
     "len(df.join(shops.set_index('town'), on='shop', rsuffix='_'))": "no match for 3 of 3 rows",
@@ -41,6 +48,9 @@ SOUND = [
     "df[df.status != 'RFD'].amount.sum()",
     "pd.Series(['2025-10-01', '2025-09-30']).sort_values(), pd.Series(['A9', 'A10']).max()",
     "pd.Series(['9', '10']).sort_values(key=pd.to_numeric), df.sort_values('shop').amount.max()",
+    "(pd.Series(['2025-10-01', '2025-09-30']) >= '2025-10').sum(), df.shop.sum()",
+    "pd.Series(['1', '2']).isin([1, '1']).sum(), (pd.Series(['1st', '2nd']) != 0).sum()",
+    "df.assign(kg=['9', '31', '4']).groupby('year').sum().amount",
     "df[df.shop != 'Total'].amount.sum(), (df.amount == 0).sum()",
     "df[df.status.isin(['RFD', 'refund', 'cancelled'])].amount.sum()",
     "(df[df.shop == 'a'].status == 'RFD').sum(), [(df.shop == shop).sum() for shop in shops.shop]",
@@ -113,6 +123,15 @@ def test_numbers_that_were_ordered_as_text_are_mended_with_to_number(orders, pro
     result = orders.run(QUESTION)
     assert 'df["kg"] = to_number(df["kg"])' in provider.requests[1]["messages"][-1]["content"]
     assert result.stdout == "31.0\n" and '"9 kg" is read as 9' in result.plain("notice")
+
+
+def test_a_number_that_was_sought_in_text_gives_one_doubt_and_its_cure(orders, provider):
+    load = "df = pd.DataFrame({'place': ['2nd', '3rd', '2nd']})\n"
+    mended = writes(load + "print((to_number(df.place) == 2).sum())")
+    provider.will(writes(load + "print((df.place == 2).sum())"), mended)
+    assert orders.run(QUESTION).stdout.endswith("2\n")
+    told = provider.requests[1]["messages"][-1]["content"]
+    assert 'df["place"] = to_number(df["place"])' in told and "no row has it" not in told
 
 
 @pytest.mark.parametrize(

@@ -9,14 +9,22 @@ from bancada_tables.numbers import UNIT, value_of
 from bancada_tables.reading import listed
 
 _DIGITS = r"(?:\d+(?:[.,]\d+|[ \u00a0\u202f'’]\d{3}(?!\d))*|(?<!\w)\.\d+)(?:[eE][+-]?\d+)?"
+# A short form counts only in an amount of money, since "5m" is a length.
+_SCALE = r"(?i:\s?(?:thousand|million|billion|bn|trillion)|(?(currency)(?:k|m[mn]?|b|tn?)|(?!)))"
 _QUANTITY = re.compile(
     rf"(?P<minus>(?<![\w.])[-−]|^\((?=[^()]*\)$))?(?:(?P<currency>{UNIT})\s?)?(?:"
     r"(?P<clock>\d+(?::\d\d){1,2}(?:\.\d+)?)(?:\s?(?P<half>(?i:[ap]))\.?(?i:m)\b)?"
     r"|(?P<feet>\d)\s?(?:['’′]|ft\b)\s?(?P<inches>\d\d?(?:\.\d+)?)(?!\d)"
-    rf"|(?P<digits>{_DIGITS})(?:\s?(?P<scale>(?i:thousand|million|billion|bn|trillion))\b)?"
+    rf"|(?P<digits>{_DIGITS})(?:(?P<scale>{_SCALE})\b)?"
     r"(?:st\b|nd\b|rd\b|th\b|\s?(?P<unit>[^\W\d_]+|[%€£$½¼¾]))?)"
 )
-_SCALES = {"thousand": 1e3, "million": 1e6, "billion": 1e9, "bn": 1e9, "trillion": 1e12}
+_SCALES = {
+    name: 1000.0**power
+    for power, names in enumerate(
+        ("thousand k", "million m mm mn", "billion bn b", "trillion tn t"), 1
+    )
+    for name in names.split()
+}
 _STARTS_WITH_NUMBER = re.compile(r"[^\w]{0,2}\d")
 _HOUR = 3600
 
@@ -50,7 +58,7 @@ def _size_of(found: re.Match[str], mark: str) -> _Quantity:
     if found["feet"]:
         return _Quantity(int(found["feet"]) * 12 + float(found["inches"]), "inches")
     number = value_of(found["digits"], mark)
-    scale = _SCALES.get((found["scale"] or "").lower(), 1)
+    scale = _SCALES.get((found["scale"] or "").strip().lower(), 1)
     return _Quantity(number * scale, " ".join(filter(None, found.group("currency", "unit"))))
 
 

@@ -7,7 +7,7 @@ import contextlib
 from typing import Any
 
 from bancada_runner.channel import Message
-from bancada_runner.doubts import emptiness, joins, literals, text_order
+from bancada_runner.doubts import emptiness, joins, literals, text_numbers
 
 _MAX_DOUBTS = 5
 _namespace: dict[str, Any] = {}
@@ -21,7 +21,7 @@ def watch(code: str, namespace: dict[str, Any]) -> None:
     emptiness.watch()
     joins.watch()
     literals.watch(code)
-    text_order.watch()
+    text_numbers.watch()
 
 
 def watch_sql(inputs: dict[str, Any] | None) -> None:
@@ -37,7 +37,14 @@ def find(language: str, code: str, request: str) -> list[Message]:
     # Looking for doubts must never fail a cell that worked.
     with contextlib.suppress(Exception):
         found += [] if _is_remote else literals.doubts(language, code, request, _namespace)
-    found += joins.doubts + text_order.doubts
+    # That a column is text says why a filter on it found nothing.
+    explained = {
+        (each["line"], each["column"])
+        for each in text_numbers.doubts
+        if each["kind"] == "text_equality"
+    }
+    found = [each for each in found if (each["line"], each["column"]) not in explained]
+    found += joins.doubts + text_numbers.doubts
     with contextlib.suppress(Exception):
         found += emptiness.doubts(code if language == "python" else "", _namespace)
     return found[:_MAX_DOUBTS]

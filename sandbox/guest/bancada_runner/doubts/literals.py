@@ -14,7 +14,7 @@ import pandas as pd
 from pandas.core.strings.accessor import StringMethods
 
 from bancada_runner.channel import Message
-from bancada_runner.doubts.caller import line_in_cell
+from bancada_runner.doubts.caller import after_call, line_in_cell
 from bancada_syntax import comparisons
 from bancada_tables.kinds import GAPS
 from bancada_tables.reading import Reading
@@ -87,16 +87,7 @@ def _note_list(column: pd.Series, literals: Any, result: pd.Series) -> None:
 
 
 def _after(owner: type, name: str, note: Callable[[Any, Any, Any], None]) -> None:
-    method = getattr(owner, name)
-
-    @functools.wraps(method)
-    def watched(self: Any, *arguments: Any, **options: Any) -> Any:
-        result = method(self, *arguments, **options)
-        with contextlib.suppress(Exception):
-            note(self, (*arguments, *options.values())[0], result)
-        return result
-
-    setattr(owner, name, watched)
+    after_call(owner, name, lambda self, value, _, result: note(self, value, result))
 
 
 def watch(code: str) -> None:
