@@ -97,6 +97,16 @@ std::string Prompts::describe_files(const privacy::Context& context) const {
     return fill("files.txt", {{"tables", std::move(tables)}, {"files", files}});
 }
 
+json Prompts::describe_variables(const privacy::Context& context) const {
+    std::vector<guest::Summary> variables = context.variables;
+    // On a CPU, reading the columns again would take half of a later answer's time. Only the first
+    // table is sure to be described in full.
+    if (reader_.is_small && !context.tables.empty()) {
+        for (guest::Summary& each : variables) each = without_columns_of(context.tables[0], each);
+    }
+    return texts_of(variables, room_for(reader_).variables).described;
+}
+
 Conversation Prompts::opening() const {
     const json rules{{"looks", reader_.looks},
                      {"asks", !reader_.is_small || reader_.looks > 0},
@@ -119,16 +129,15 @@ Conversation Prompts::first(const privacy::Disclosed& disclosed) const {
         const std::size_t room = output.shared_with.empty() ? room_for(reader_).output : SIZE_MAX;
         outputs.push_back({{"source", output.source}, {"text", shorten(output.text, room)}});
     }
-    const json request{
-        {"words", context.words},
-        {"language", context.language ? tag_of(*context.language) : ""},
-        {"variables", texts_of(context.variables, room_for(reader_).variables).described},
-        {"withheld", disclosed.names_withheld()},
-        {"secrets", short_list(context.secrets)},
-        {"hosts", short_list(context.hosts)},
-        {"packages", short_list(context.packages)},
-        {"attached", context.attached_texts},
-        {"hints", disclosed.hints()}};
+    const json request{{"words", context.words},
+                       {"language", context.language ? tag_of(*context.language) : ""},
+                       {"variables", describe_variables(context)},
+                       {"withheld", disclosed.names_withheld()},
+                       {"secrets", short_list(context.secrets)},
+                       {"hosts", short_list(context.hosts)},
+                       {"packages", short_list(context.packages)},
+                       {"attached", context.attached_texts},
+                       {"hints", disclosed.hints()}};
     Conversation recent = earlier_cells(context.earlier);
     recent.push_back({"user", fill("request.txt", request), context.attachments});
     const auto put_above = [](model::Message& message, const std::string& text) {

@@ -39,6 +39,7 @@ private:
     std::string fill(const std::string& name, const nlohmann::json& values) const;
     void add_examples(model::Conversation& conversation) const;
     model::Conversation earlier_cells(const std::vector<privacy::Turn>& turns) const;
+    nlohmann::json describe_variables(const privacy::Context& context) const;
     std::string describe_files(const privacy::Context& context) const;
 
     fs::path folder_;

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "kernel/privacy/context.hpp"
 
@@ -71,7 +73,28 @@ std::string text_of(const guest::Summary& summary, Detail detail, std::size_t bu
     return text + columns;
 }
 
+/// The first example tells whether code has respelled the values. A range of numbers has none.
+bool is_as_read(const guest::ColumnSummary& in_file, const guest::ColumnSummary& in_variable) {
+    return in_file.name == in_variable.name && in_file.type == in_variable.type &&
+           in_variable.examples.starts_with(
+               in_file.examples.substr(0, in_file.examples.find(", ")));
+}
+
 }  // namespace
+
+guest::Summary without_columns_of(const guest::Summary& table, guest::Summary variable) {
+    const auto [unmatched, others] =
+        std::ranges::mismatch(table.columns, variable.columns, is_as_read);
+    // A withheld name is given by its position, so that list must stay whole.
+    if (table.columns.empty() || unmatched != table.columns.end() ||
+        std::ranges::any_of(variable.columns, &guest::ColumnSummary::withheld))
+        return variable;
+    variable.columns.erase(variable.columns.begin(), others);
+    variable.column_count -= std::min(table.columns.size(), variable.column_count);
+    variable.kind += ", with the columns of " + privacy::in_quotes(table.name) +
+                     (variable.columns.empty() ? "" : " and");
+    return variable;
+}
 
 SummaryTexts texts_of(const std::vector<guest::Summary>& summaries, std::size_t budget) {
     const auto brief_size = [](const guest::Summary& summary) {

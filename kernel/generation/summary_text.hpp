@@ -13,4 +13,7 @@ struct SummaryTexts {
 /// and examples. If there are too many for that, the later ones get only their columns' names.
 SummaryTexts texts_of(const std::vector<guest::Summary>& summaries, std::size_t budget);
 
+/// A variable that starts with the table's columns names the table, and lists only its others.
+guest::Summary without_columns_of(const guest::Summary& table, guest::Summary variable);
+
 }  // namespace bancada::generation

@@ -1,6 +1,7 @@
 """The real runtimes and a real model, the smallest in the catalogue."""
 
 import contextlib
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -80,10 +81,12 @@ def test_the_model_loads_unasked_and_keeps_only_the_fixed_prompt(start, cache, s
 
     # It is made again with no question asked, so it can hold nothing of one.
     stored.write_bytes(whole[:1000])
+    (compiled,) = cache.glob("converted/*/*.blob")
+    os.truncate(compiled, 1000)
     typing = start(BANCADA_WARM_MODEL="1", **settings)
     (server,) = wait_until(lambda: servers_of(typing))
     wait_until(lambda: stored.stat().st_size == len(whole), 300)
-    assert stored.read_bytes() == whole
+    assert stored.read_bytes() == whole and compiled.stat().st_size > 1000
     typing.run("Count the lines of orders.csv")
     assert servers_of(typing) == [server]
 

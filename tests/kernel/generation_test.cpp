@@ -31,6 +31,33 @@ TEST(Prompt, TheNextQuestionOnAFileStartsWithTheLastOnesPromptAndAnswer) {
     EXPECT_THAT(whole(context), testing::StartsWith(first + fenced(context.earlier[0].code)));
 }
 
+TEST(Prompt, RepeatsAFilesColumnsOnlyForAVariableThatChangedThem) {
+    privacy::Context context{"sum it"};
+    context.tables.push_back({"t.csv",
+                              "table of 9 rows",
+                              {{.name = "town", .type = "str", .examples = R"("Lima", "Rome")"},
+                               {.name = "sold", .type = "int64", .range = "1 to 9"}},
+                              2});
+    const guest::Summary as_read{"df",
+                                 "DataFrame of 9 rows",
+                                 {{.name = "town", .type = "str", .examples = R"("Lima", "Oslo")"},
+                                  {.name = "sold", .type = "int64", .examples = "4"}},
+                                 2};
+    const auto prompt_after = [&](const auto& change) {
+        context.variables = {as_read};
+        change(context.variables[0].columns);
+        context.variables[0].column_count = context.variables[0].columns.size();
+        return whole(context);
+    };
+    EXPECT_THAT(prompt_after([](auto&) {}), HasSubstr("with the columns of \"t.csv\"\n\nRequest"));
+    EXPECT_THAT(prompt_after([](auto& columns) { columns.push_back({"tax", "float64"}); }),
+                HasSubstr("with the columns of \"t.csv\" and\n  \"tax\": float64\n\nRequest"));
+    const auto in_full = HasSubstr("DataFrame of 9 rows\n  \"town\": str");
+    EXPECT_THAT(prompt_after([](auto& columns) { columns[0].examples = R"("lima")"; }), in_full);
+    EXPECT_THAT(prompt_after([](auto& columns) { columns[1].type = "str"; }), in_full);
+    EXPECT_THAT(prompt_after([](auto& columns) { columns.pop_back(); }), in_full);
+}
+
 TEST(Prompt, StaysSmallHoweverLargeTheNotebook) {
     privacy::Context context{"sum it"};
     guest::Summary table{"t", "table"};

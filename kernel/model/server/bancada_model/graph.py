@@ -63,10 +63,13 @@ class _Builder:
     def model(self) -> ov.Model:
         embeddings = Matrix(self.weights, "token_embd.weight")
         x = embeddings.rows(self.tokens)
-        for number in range(self.weights.setting("block_count")):
-            for part, layer in {"attn": self.attention, "ffn": self.feed_forward}.items():
-                x = op.add(x, layer(number, Activations(self.norm(f"blk.{number}.{part}_norm", x))))
-        last = Activations(self.norm("output_norm", op.gather(x, self.wanted, 0)))
+        blocks = range(self.weights.setting("block_count"))
+        for number in blocks:
+            x = op.add(x, self.attention(number, self.input_to(f"blk.{number}.attn", x)))
+            if number == blocks[-1]:  # the other tokens have given their keys and values
+                x = op.gather(x, self.wanted, 0)
+            x = op.add(x, self.feed_forward(number, self.input_to(f"blk.{number}.ffn", x)))
+        last = self.input_to("output", x)
         is_tied = "output.weight" not in self.weights
         logits = embeddings.times(last) if is_tied else self.linear("output", last)
         if self.weights.unread:
@@ -79,6 +82,9 @@ class _Builder:
         squares = op.reduce_mean(op.multiply(x, x), [-1], True)
         scaled = op.multiply(x, op.power(op.sqrt(op.add(squares, epsilon)), floats(-1)))
         return op.multiply(scaled, floats(self.weights.read(f"{name}.weight")))
+
+    def input_to(self, part: str, x: Node) -> Activations:
+        return Activations(self.norm(f"{part}_norm", x))
 
     def linear(self, name: str, x: Activations, order: Rows | None = None) -> Node:
         product = Matrix(self.weights, f"{name}.weight", order).times(x)

@@ -23,6 +23,9 @@ _LARGEST_ROTATION = 128
 # Without VNNI, a CPU adds two products in 16 bits, and larger weights could overflow those.
 _LARGEST_WEIGHT = 64
 _LARGEST_ACTIVATION = 127
+# Activations are shifted to be unsigned. For signed ones, the plug-in corrects the weights at each
+# load in a slow loop, which takes 20 s for a 3B model on AVX2.
+_ZERO_POINT = 128
 _LEAST_SCALE = 1e-12
 
 
@@ -52,11 +55,11 @@ class Activations:
         x = _rotated(x, width)
         largest = op.maximum(op.reduce_max(op.abs(x), [1], True), floats(_LEAST_SCALE))
         self.scales = op.divide(largest, floats(_LARGEST_ACTIVATION))
-        bounds = [floats(-_LARGEST_ACTIVATION - 1), floats(_LARGEST_ACTIVATION)]
         x = op.divide(x, self.scales)
         if processor.PREFERS_CONVOLUTIONS:  # a picture of one row, with a pixel for each token
             x = op.transpose(op.reshape(x, [1, 1, -1, width], False), [0, 3, 1, 2])
-        self.levels = op.fake_quantize(x, *bounds, *bounds, 256)
+        bounds = (-_ZERO_POINT, _LARGEST_ACTIVATION, 0, _LARGEST_ACTIVATION + _ZERO_POINT)
+        self.levels = op.fake_quantize(x, *map(floats, bounds), 256)
 
 
 class Matrix:
@@ -71,6 +74,7 @@ class Matrix:
             parts.append((np.rint(part / scale).astype(np.int8), scale))
         levels, scales = map(np.concatenate, zip(*parts, strict=True))
         self._height, self._width = levels.shape
+        self._correction = floats(-_ZERO_POINT * levels.sum(axis=1) * scales[:, 0])
         if processor.PREFERS_CONVOLUTIONS:
             levels, scales = levels[..., None, None], scales[..., None, None]
         self._levels, self._scales = op.constant(levels), op.constant(scales)
@@ -83,7 +87,7 @@ class Matrix:
             product = op.reshape(op.transpose(picture, [0, 2, 3, 1]), [-1, self._height], False)
         else:
             product = op.matmul(x.levels, matrix, False, True)
-        return op.multiply(product, x.scales)
+        return op.multiply(op.add(product, self._correction), x.scales)
 
     def rows(self, numbers: Node) -> Node:
         levels, scales = (op.gather(each, numbers, 0) for each in (self._levels, self._scales))

@@ -1,5 +1,6 @@
 """The compiled graph, which reads more tokens of several texts in one pass over its weights."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +25,9 @@ class Network:
             "INFERENCE_NUM_THREADS": threads,
             "ENABLE_CPU_PINNING": False,  # other kernels' models would choose the same cores
         }
+        # Keeps the optimised graph, without weights. OpenVINO must be able to replace a bad copy.
+        if os.access(folder, os.W_OK):
+            options |= {"CACHE_DIR": str(folder), "CACHE_MODE": "OPTIMIZE_SIZE"}
         compiled = ov.Core().compile_model(folder / "graph.xml", "CPU", options)
         self._request = compiled.create_infer_request()
         groups, size = (each.get_length() for each in compiled.input("keys.0").partial_shape[:2])
