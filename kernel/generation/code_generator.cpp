@@ -27,9 +27,9 @@ std::string why_cut_off(bool by_budget, bool thought) {
 }
 
 /// The columns of numbers as text that the code names, in quotes, if they can cause its error.
-std::vector<std::string> suspect_columns(const guest::CodeError& error,
-                                         const std::vector<guest::Token>& code,
-                                         const privacy::Context& disclosed) {
+std::set<std::string> suspect_columns(const guest::CodeError& error,
+                                      const std::vector<guest::Token>& code,
+                                      const privacy::Context& disclosed) {
     if (error.name != "TypeError" && error.name != "ValueError") return {};
     const std::set<std::string> named = privacy::names_in(code);
     std::set<std::string> suspects;
@@ -41,7 +41,7 @@ std::vector<std::string> suspect_columns(const guest::CodeError& error,
             }
         }
     }
-    return {suspects.begin(), suspects.end()};
+    return suspects;
 }
 
 Code code_that_shows(const std::string& words) {
@@ -126,21 +126,23 @@ void CodeGenerator::add_steps(model::Conversation& conversation,
         const Code code =
             is_whole ? step.code
                      : disclose_code(privacy::Turn{"", step.code, step.tokens}, level, known);
-        if (const auto* error = std::get_if<guest::CodeError>(&step.feedback)) {
-            const std::string text = shorten(error->name + ": " + error->message, kErrorBytes);
-            prompts.add_repair(conversation, request_.context.words, code,
-                               disclose_error(text, level, known), error->line,
-                               suspect_columns(*error, step.tokens, disclosed.context()));
-        } else if (const auto* look = std::get_if<privacy::LookResult>(&step.feedback)) {
+        if (const auto* look = std::get_if<privacy::LookResult>(&step.feedback)) {
             if (is_whole) names.merge(privacy::names_in(step.tokens));
             const privacy::DisclosedLook sent = disclose_look(*look, level, known, names, model);
             names.merge(privacy::names_in(sent.files));
             names.merge(privacy::names_in(sent.databases));
             if (sent.text) note_sent(look->output, model);
             prompts.add_look(conversation, code, sent, --looks_left);
+            continue;
+        }
+        auto [error, doubts] = std::get<Faults>(step.feedback);
+        for (auto& doubt : doubts) doubt = disclose_doubt(doubt, code, level);
+        if (error) {
+            const std::string text = shorten(error->name + ": " + error->message, kErrorBytes);
+            prompts.add_repair(conversation, request_.context.words, code,
+                               disclose_error(text, level, known), error->line, doubts,
+                               suspect_columns(*error, step.tokens, disclosed.context()));
         } else {
-            auto doubts = std::get<std::vector<guest::Doubt>>(step.feedback);
-            for (auto& doubt : doubts) doubt = disclose_doubt(doubt, code, level);
             prompts.add_doubts(conversation, code, doubts, looks_left);
         }
     }
@@ -270,12 +272,12 @@ void CodeGenerator::add_failure(const GeneratedCode& generated, const execution:
     if (generated.saw_values) turn.tokens = outcome.parsed.tokens;
     learn_code(turn, history_.vocabulary);
     steps_.push_back({generated.model, generated.code, outcome.parsed.tokens, generated.saw_values,
-                      outcome.code_error.value_or(guest::CodeError())});
+                      Faults{outcome.code_error.value_or(guest::CodeError()), outcome.doubts}});
 }
 
 void CodeGenerator::add_doubts(const GeneratedCode& generated, const execution::Outcome& outcome) {
     steps_.push_back({generated.model, generated.code, outcome.parsed.tokens, generated.saw_values,
-                      outcome.doubts});
+                      Faults{std::nullopt, outcome.doubts}});
 }
 
 void CodeGenerator::add_look(const GeneratedCode& generated, const execution::Outcome& outcome,

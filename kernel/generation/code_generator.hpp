@@ -60,7 +60,11 @@ public:
                   privacy::LookResult result);
 
 private:
-    using Feedback = std::variant<guest::CodeError, std::vector<guest::Doubt>, privacy::LookResult>;
+    struct Faults {
+        std::optional<guest::CodeError> error;
+        std::vector<guest::Doubt> doubts;
+    };
+    using Feedback = std::variant<Faults, privacy::LookResult>;
     struct Step {
         std::string model;
         Code code;

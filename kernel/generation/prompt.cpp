@@ -40,6 +40,25 @@ std::string line_of(const Code& code, int line) {
     return std::string(has_line ? trim(lines[line - 1]) : "");
 }
 
+/// For a template. Each list has an item for each doubt.
+json fields_of(const std::vector<guest::Doubt>& doubts) {
+    json sentences = json::array(), values = json::array(), text_columns = json::array();
+    bool has_join = false;
+    for (const guest::Doubt& doubt : doubts) {
+        std::vector<std::string> quoted(doubt.values.size());
+        std::ranges::transform(doubt.values, quoted.begin(), privacy::in_quotes);
+        const bool is_text = doubt.is_about_text() && !doubt.column.empty();
+        sentences.push_back(wording_of(doubt));
+        values.push_back(short_list(quoted));
+        text_columns.push_back(is_text ? privacy::in_quotes(doubt.column) : "");
+        has_join = has_join || doubt.kind >= guest::DoubtKind::Multiplied;
+    }
+    return {{"doubts", sentences},
+            {"values", values},
+            {"text_columns", text_columns},
+            {"has_join", has_join}};
+}
+
 }  // namespace
 
 std::string Prompts::fill(const std::string& name, const json& values) const {
@@ -156,14 +175,18 @@ Conversation Prompts::first(const privacy::Disclosed& disclosed) const {
 
 void Prompts::add_repair(Conversation& conversation, const std::string& words, const Code& code,
                          const std::string& error, int line,
-                         const std::vector<std::string>& text_columns) const {
+                         const std::vector<guest::Doubt>& doubts,
+                         std::set<std::string> text_columns) const {
+    json fields = fields_of(doubts);
+    text_columns.merge(fields["text_columns"].get<std::set<std::string>>());
+    text_columns.erase("");
+    fields.update({{"error", error},
+                   {"line", line_of(code, line)},
+                   {"words", words},
+                   {"text_columns", text_columns},
+                   {"scrubbed", error.find("…") != std::string::npos}});
     conversation.push_back({"assistant", fenced(code)});
-    conversation.push_back(
-        {"user", fill("repair.txt", {{"error", error},
-                                     {"line", line_of(code, line)},
-                                     {"words", words},
-                                     {"text_columns", text_columns},
-                                     {"scrubbed", error.find("…") != std::string::npos}})});
+    conversation.push_back({"user", fill("repair.txt", fields)});
 }
 
 void Prompts::add_look(Conversation& conversation, const Code& code,
@@ -183,23 +206,10 @@ void Prompts::add_look(Conversation& conversation, const Code& code,
 
 void Prompts::add_doubts(Conversation& conversation, const Code& code,
                          const std::vector<guest::Doubt>& doubts, int looks_left) const {
-    json sentences = json::array(), values = json::array(), text_columns = json::array();
-    bool has_join = false;
-    for (const guest::Doubt& doubt : doubts) {
-        std::vector<std::string> quoted(doubt.values.size());
-        std::ranges::transform(doubt.values, quoted.begin(), privacy::in_quotes);
-        const bool is_text = doubt.is_about_text() && !doubt.column.empty();
-        sentences.push_back(wording_of(doubt));
-        values.push_back(short_list(quoted));
-        text_columns.push_back(is_text ? privacy::in_quotes(doubt.column) : "");
-        has_join = has_join || doubt.kind >= guest::DoubtKind::Multiplied;
-    }
+    json fields = fields_of(doubts);
+    fields["left"] = looks_left;
     conversation.push_back({"assistant", fenced(code)});
-    conversation.push_back({"user", fill("doubts.txt", {{"doubts", std::move(sentences)},
-                                                        {"values", std::move(values)},
-                                                        {"text_columns", std::move(text_columns)},
-                                                        {"has_join", has_join},
-                                                        {"left", looks_left}})});
+    conversation.push_back({"user", fill("doubts.txt", fields)});
 }
 
 void Prompts::add_flaw(Conversation& conversation, Flaw flaw) const {

@@ -22,11 +22,11 @@ public:
     /// The instructions and examples, with which every prompt starts.
     model::Conversation opening() const;
     model::Conversation first(const privacy::Disclosed& disclosed) const;
-    /// Adds failed code and its error, so that the model can try again. `text_columns` hold
-    /// numbers as text, which may be the cause.
+    /// Adds failed code and its error, so that the model can try again. The cause may be among
+    /// the `doubts` that came before the error, or the `text_columns`, which hold numbers as text.
     void add_repair(model::Conversation& conversation, const std::string& words, const Code& code,
-                    const std::string& error, int line,
-                    const std::vector<std::string>& text_columns) const;
+                    const std::string& error, int line, const std::vector<guest::Doubt>& doubts,
+                    std::set<std::string> text_columns) const;
     void add_look(model::Conversation& conversation, const Code& code,
                   const privacy::DisclosedLook& look, int looks_left) const;
     void add_doubts(model::Conversation& conversation, const Code& code,

@@ -115,7 +115,7 @@ def run_code(job: Message) -> Message:
         process_limit.report_if_full()
     if is_watched:
         outcome |= looks.report()
-    if job.get("generated") and not job["look"] and "error" not in outcome:
+    if job.get("generated") and not job["look"]:
         outcome["doubts"] = doubts.find(job["language"], job["code"], job["request"])
     if network.connections:
         outcome["installs_packages"] = bancada_syntax.installs_packages(

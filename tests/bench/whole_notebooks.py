@@ -104,5 +104,5 @@ def case_libraries():
         for name, (first, later) in LIBRARIES.items():
             for kernel in kernels:
                 timed(kernel, first)
-            samples = interleaved(*kernels, later, 6)
+            samples = interleaved(*kernels, later, 20)
             report(f"A cell that uses {name}, imported earlier; ipykernel", *samples, 3, 1.5)

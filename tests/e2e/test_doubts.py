@@ -117,6 +117,18 @@ def test_a_model_that_sees_results_is_told_the_values_that_a_filter_missed(order
     assert f'"status", and no row has it.{values}\nWrite' in told
 
 
+@pytest.mark.parametrize("level", ["schema", "results"])
+def test_a_repair_is_told_of_the_filter_that_left_no_row(orders, provider, level):
+    first_refund = LOAD + "print(df[df.status == 'rfd'].shop.iloc[0])"
+    provider.will(writes(first_refund), writes(first_refund.replace("rfd", "RFD")))
+    result = orders.run(f"%privacy {level}\n{QUESTION}")
+    orders.run("%privacy schema")
+    told = provider.requests[1]["messages"][-1]["content"]
+    assert "IndexError" in told and 'looked for "rfd" in the column "status"' in told
+    assert ("RFD" in told) == (level == "results")
+    assert result.stdout.endswith("c\n") and result.receipt["doubts"] == []
+
+
 def test_numbers_that_were_ordered_as_text_are_mended_with_to_number(orders, provider):
     load = "df = pd.DataFrame({'kg': ['9 kg', '31 kg']})\n"
     provider.will(writes(load + "df.kg.max()"), writes(load + "print(to_number(df.kg).max())"))
@@ -140,6 +152,7 @@ def test_a_number_that_was_sought_in_text_gives_one_doubt_and_its_cure(orders, p
         ('df["kg"] > 10', "samples", True),
         ("float(df.kg[0])", "samples", True),
         ('df["kg"] > 10', "schema", False),
+        ('df[df["kg"] == 9].iloc[0]', "samples", True),
         ('df["kg"][7]', "samples", False),
         ('df["crate"] > 10', "samples", False),
     ],

@@ -1,4 +1,4 @@
-"""Facts about a run that suggest that its result is wrong, though nothing failed.
+"""Facts about a run that suggest that its result is wrong, and that raise no error.
 
 Each is a `Doubt` of kernel/guest/messages.hpp. Only a model's code is watched.
 """
@@ -32,7 +32,7 @@ def watch_sql(inputs: dict[str, Any] | None) -> None:
 
 
 def find(language: str, code: str, request: str) -> list[Message]:
-    """Once the code has run, in any language."""
+    """Once the code has run, in any language. If it failed, they may say why."""
     found = []
     # Looking for doubts must never fail a cell that worked.
     with contextlib.suppress(Exception):
