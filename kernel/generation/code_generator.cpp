@@ -271,8 +271,12 @@ void CodeGenerator::add_failure(const GeneratedCode& generated, const execution:
     privacy::Turn turn{"", generated.code};
     if (generated.saw_values) turn.tokens = outcome.parsed.tokens;
     learn_code(turn, history_.vocabulary);
+    const guest::CodeError error = outcome.code_error.value_or(guest::CodeError());
+    // Some doubts come from reading the code, and what never ran may have settled those.
+    std::vector<guest::Doubt> doubts = outcome.doubts;
+    std::erase_if(doubts, [&](const guest::Doubt& doubt) { return doubt.line > error.line; });
     steps_.push_back({generated.model, generated.code, outcome.parsed.tokens, generated.saw_values,
-                      Faults{outcome.code_error.value_or(guest::CodeError()), outcome.doubts}});
+                      Faults{error, std::move(doubts)}});
 }
 
 void CodeGenerator::add_doubts(const GeneratedCode& generated, const execution::Outcome& outcome) {

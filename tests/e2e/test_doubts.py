@@ -129,6 +129,13 @@ def test_a_repair_is_told_of_the_filter_that_left_no_row(orders, provider, level
     assert result.stdout.endswith("c\n") and result.receipt["doubts"] == []
 
 
+def test_a_repair_hears_nothing_of_a_filter_that_was_never_reached(orders, provider):
+    later = "df['status'] = df['status'].str.lower()\nprint(len(df[df['status'] == 'rfd']))"
+    provider.will(writes(LOAD + "1 / 0\n" + later), writes(LOAD + later))
+    assert orders.run(QUESTION).stdout.endswith("1\n")
+    assert "looked for" not in provider.sent
+
+
 def test_numbers_that_were_ordered_as_text_are_mended_with_to_number(orders, provider):
     load = "df = pd.DataFrame({'kg': ['9 kg', '31 kg']})\n"
     provider.will(writes(load + "df.kg.max()"), writes(load + "print(to_number(df.kg).max())"))
