@@ -206,6 +206,12 @@ WRAPS_COMPILED_SETTERS = """
 from pyarrow import lib
 
 class Config:
+    def __init__(self, threads):
+        self.set_threads(threads)
+
+    def __exit__(self, *_):
+        pass
+
     @classmethod
     def set_threads(cls, count):
         lib.set_cpu_count(count)
@@ -223,6 +229,14 @@ def set_mark(mark):
     assert mark != ""
     _mark = mark or ""
 """
+
+
+def test_a_setting_that_a_packages_class_takes_as_an_argument_is_kept(start, index):
+    index.wheel("wraps", "1.0", WRAPS_COMPILED_SETTERS)
+    kernel = start()
+    kernel.run("%pip install wraps")
+    kernel.python("import wraps\nwraps.Config(threads=5);")
+    assert kernel.python("print(wraps.lib.cpu_count())").stdout == "5\n"
 
 
 def test_a_packages_setting_in_compiled_code_is_kept_or_a_notice_names_it(start, index):

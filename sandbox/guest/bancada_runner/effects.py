@@ -294,6 +294,10 @@ def _is_compiled(value: object) -> bool:
 
 
 def _carry_settings(site: Site, callee: Any) -> None:
+    # A class such as polars' Config takes settings as arguments, and undoes them only in a `with`.
+    if issubclass(type(callee), type) and _member(callee, "__exit__"):
+        for name in [each for each in vars(callee) if each.startswith("set")]:
+            _carry_settings(site._replace(is_result_used=True), _attribute(callee, name))
     for module, setter in _setters_behind(callee):
         if hidden_state.has_a_getter(module, setter):
             patches.carry(module, Slot("hidden", setter), deliberate=True)
