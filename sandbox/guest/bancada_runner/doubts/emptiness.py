@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from bancada_runner import rich
 from bancada_runner.channel import Message
@@ -22,7 +23,17 @@ def _is_missing(value: Any) -> bool:
     )
 
 
+def _is_blank(figure: Figure) -> bool:
+    """It has lines with no point to draw, and nothing else."""
+    if any(axes.patches or axes.collections or axes.images or axes.texts for axes in figure.axes):
+        return False
+    points = [np.asarray(line.get_xydata()) for axes in figure.axes for line in axes.lines]
+    return bool(points) and not any(np.isfinite(each).all(axis=1).any() for each in points)
+
+
 def _kind_of_doubt(value: Any) -> str:
+    if isinstance(value, Figure):
+        return "empty" if _is_blank(value) else ""
     if isinstance(value, pd.DataFrame | pd.Series):
         if value.empty:
             return "empty"
