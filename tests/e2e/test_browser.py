@@ -216,3 +216,10 @@ def test_no_output_runs_script_or_fetches_in_a_report(browser, tmp_path, to, tem
         expect(page.locator("body")).to_contain_text("the end")
         assert (settle(page), site.requests) == (None, [])
         page.close()
+
+
+@pytest.mark.parametrize("template", ["bancada-full", "bancada-report"])
+def test_a_line_that_was_printed_in_two_parts_is_whole_in_a_report(tmp_path, template):
+    parts = "print('th', end='', flush=True)\ntime.sleep(0.5)\nprint('e end')"
+    write_notebook(tmp_path / "n.ipynb", "%%python\nimport time\n" + parts)
+    assert "the end" in convert(tmp_path, "n", "--template", template, to="markdown").read_text()
