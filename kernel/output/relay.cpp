@@ -44,7 +44,7 @@ Relay::Relay(Frontend& frontend, const Mask& mask)
 
 sandbox::Listener Relay::listener() {
     return {[this](sandbox::Stream stream, std::string_view text) { add_text(stream, text); },
-            [this](const json& message) { return handle(message); }, [this] { flush(false); }};
+            [this](const json& message) { return handle(message); }, [this] { send_lines(); }};
 }
 
 void Relay::add_text(sandbox::Stream stream, std::string_view text) {
@@ -58,16 +58,31 @@ void Relay::add_text(sandbox::Stream stream, std::string_view text) {
     if (channel.tail.size() > kTailBytes) channel.tail.erase(0, channel.tail.size() - kTailBytes);
 }
 
-void Relay::flush(bool whole) {
+void Relay::send(Channel& channel, std::size_t length) {
+    if (length == 0) return;
+    before_output();
+    frontend_.stream(channel.name, channel.pending.substr(0, length));
+    transcribe(std::string_view(channel.pending).substr(0, length));
+    transcript_.has_printed = transcript_.has_printed || &channel == channels_.data();
+    channel.pending.erase(0, length);
+    channel.has_waited = false;
+}
+
+/// `print` writes a line in parts, and nbconvert starts a new block for each message. So the start
+/// of a line waits one tick for its end.
+void Relay::send_lines() {
     for (Channel& channel : channels_) {
-        const auto length = whole ? channel.pending.size() : complete_length(channel.pending);
-        if (length == 0) continue;
-        before_output();
-        frontend_.stream(channel.name, channel.pending.substr(0, length));
-        transcribe(std::string_view(channel.pending).substr(0, length));
-        transcript_.has_printed = transcript_.has_printed || &channel == channels_.data();
-        channel.pending.erase(0, length);
+        if (const auto last = channel.pending.rfind('\n'); last != std::string::npos)
+            send(channel, last + 1);
+        else if (channel.has_waited)
+            send(channel, complete_length(channel.pending));
+        channel.has_waited = !channel.pending.empty();
     }
+}
+
+void Relay::flush(bool whole) {
+    for (Channel& channel : channels_)
+        send(channel, whole ? channel.pending.size() : complete_length(channel.pending));
 }
 
 void Relay::transcribe(std::string_view text) {

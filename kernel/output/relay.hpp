@@ -36,6 +36,7 @@ private:
         std::string tail{};  ///< The end of what came after the cap.
         std::size_t taken = 0;
         std::size_t over = 0;
+        bool has_waited = false;  ///< The last tick left some of `pending` unsent.
     };
 
     /// A chart that is on the screen with no picture.
@@ -52,6 +53,8 @@ private:
     void add_display(const Display& display, bool is_result);
     void clear(bool wait);
     void before_output();
+    void send(Channel& channel, std::size_t length);
+    void send_lines();
     void flush(bool whole);
     void transcribe(std::string_view text);
 

@@ -143,7 +143,7 @@ print({text!r})
 display(pandas.DataFrame({{{text!r}: [{text!r}]}}))
 for name in 'a.md', 'a.json', 'a.svg', '<img src=x onerror=window.breached=1>':
     open(name, 'w').write({text!r})
-print('the', 'end')"""
+print('the' + ' end\\n', end='')"""
 
 
 def settle(page):

@@ -118,18 +118,34 @@ TEST(Highlight, TokensJoinBackToTheCode) {
     EXPECT_EQ(marked, "k[for] x k[in] s['a#\\'b']: c[# note]\n  y.if = n[12] + s[\"open\\]");
 }
 
-TEST(Relay, ACharacterSplitBetweenReadsIsSentWhole) {
+/// The messages for these reads of stdout, with a tick after each.
+std::vector<std::string> messages_for(const std::vector<std::string>& reads) {
     std::vector<std::string> sent;
     Frontend frontend;
     frontend.stream = [&](const char*, const std::string& text) { sent.push_back(text); };
     const Mask mask;
     Relay relay(frontend, mask);
     const auto listener = relay.listener();
-    listener.text(sandbox::Stream::Out, "a\xE2\x82");
-    listener.tick();
-    listener.text(sandbox::Stream::Out, "\xAC");
+    for (const std::string& text : reads) {
+        listener.text(sandbox::Stream::Out, text);
+        listener.tick();
+    }
     relay.finish();
-    EXPECT_THAT(sent, ElementsAre("a", "€"));
+    return sent;
+}
+
+TEST(Relay, ACharacterSplitBetweenReadsIsSentWhole) {
+    EXPECT_THAT(messages_for({"a\xE2\x82", "", "\xAC"}), ElementsAre("a", "€"));
+}
+
+TEST(Relay, ATickDoesNotSplitALineThatIsBeingPrinted) {
+    EXPECT_THAT(messages_for({"one\nt", "wo\nth", "ree\n", "", "fo", "ur\n"}),
+                ElementsAre("one\n", "two\n", "three\n", "four\n"));
+}
+
+TEST(Relay, ALineWithNoEndShowsAtTheSecondTick) {
+    EXPECT_THAT(messages_for({"10%", "", "\r20%", "\r30%", "\r40%"}),
+                ElementsAre("10%", "\r20%\r30%", "\r40%"));
 }
 
 class ChartRelay : public testing::Test {
