@@ -68,7 +68,7 @@ def _note(column: pd.Series, literal: Any, is_found: Callable[[], object]) -> No
             _values_instead[literal] = _values_like(literal, column)
 
 
-def _note_list(column: pd.Series, literals: Any, result: pd.Series) -> None:
+def _note_list(column: pd.Series, literals: Any, _: object, result: pd.Series) -> None:
     """A list may hold spare spellings, so one counts only if all miss, or if it is a near miss."""
     if not isinstance(literals, list | tuple | set) or len(literals) > _MAX_LISTED:
         return
@@ -86,24 +86,22 @@ def _note_list(column: pd.Series, literals: Any, result: pd.Series) -> None:
         _note(column, literal, functools.partial(bool, present and not is_near))
 
 
-def _after(owner: type, name: str, note: Callable[[Any, Any, Any], None]) -> None:
-    after_call(owner, name, lambda self, value, _, result: note(self, value, result))
-
-
 def watch(code: str) -> None:
     nodes = ast.walk(ast.parse(code))
     _constants.extend(node.value for node in nodes if isinstance(node, ast.Constant))
     for name in ("__eq__", "eq"):
-        _after(pd.Series, name, lambda column, value, same: _note(column, value, same.any))
+        after_call(pd.Series, name, lambda column, value, _, same: _note(column, value, same.any))
     for name in ("__ne__", "ne"):
-        _after(
+        after_call(
             pd.Series,
             name,
-            lambda column, value, other: _note(column, value, lambda: not other.all()),
+            lambda column, value, _, other: _note(column, value, lambda: not other.all()),
         )
-    _after(pd.Series, "isin", _note_list)
+    after_call(pd.Series, "isin", _note_list)
     for name in ("contains", "startswith", "endswith", "match", "fullmatch"):
-        _after(StringMethods, name, lambda text, value, found: _note(text._orig, value, found.any))
+        after_call(
+            StringMethods, name, lambda text, value, _, found: _note(text._orig, value, found.any)
+        )
 
 
 def _tables_named_in(strings: list[str], columns: set[str]) -> Iterator[pd.DataFrame]:

@@ -40,11 +40,7 @@ def _is_compared_wrongly(compare: Callable[..., bool], texts: list[str], bound: 
     )
 
 
-def _misses_a_number(texts: list[str], sought: Any) -> bool:
-    listed = sought if isinstance(sought, list | tuple | set | range) else [sought]
-    if any(isinstance(each, str) for each in listed):  # the code allows for both
-        return False
-    numbers = {each for each in listed if is_number(each) and not is_bool(each)}
+def _misses_one_of(texts: list[str], numbers: set[Any]) -> bool:
     return any(_numbers_in(text)[0] in numbers for text in filter(starts_with_number, texts))
 
 
@@ -57,6 +53,15 @@ def _check(kind: str, test: Test, column: pd.Series, argument: object) -> None:
     if holds_numbers(texts) and test(texts, argument):
         name = "" if column.name is None else str(column.name)
         doubts.append({"kind": kind, "column": name, "line": line})
+
+
+def _check_equality(column: pd.Series, sought: Any, *_: object) -> None:
+    """Most filters seek a text, and those must not pay for a scan of the column."""
+    listed = sought if isinstance(sought, list | tuple | set | range) else [sought]
+    if any(isinstance(each, str) for each in listed):  # the code allows for both
+        return
+    if numbers := {each for each in listed if is_number(each) and not is_bool(each)}:
+        _check("text_equality", _misses_one_of, column, numbers)
 
 
 def _column_of(owner: Any, argument: Any) -> Any:
@@ -85,6 +90,7 @@ def watch() -> None:
     for name in ("lt", "le", "gt", "ge"):
         test = functools.partial(_is_compared_wrongly, getattr(operator, name))
         _watch(pd.Series, f"{name} __{name}__", "text_order", test)
-    _watch(pd.Series, "eq ne __eq__ __ne__ isin", "text_equality", _misses_a_number)
+    for name in ("eq", "ne", "__eq__", "__ne__", "isin"):
+        after_call(pd.Series, name, _check_equality)
     for owner in (pd.Series, SeriesGroupBy):
         _watch(owner, "sum cumsum", "text_sum", lambda *_: True)
