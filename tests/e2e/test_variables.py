@@ -1,3 +1,5 @@
+import pytest
+
 from scenarios import each_scenario
 
 PANDAS = "import numpy as np, pandas as pd\n"
@@ -231,18 +233,27 @@ def set_mark(mark):
 """
 
 
-def test_a_setting_that_a_packages_class_takes_as_an_argument_is_kept(start, index):
-    index.wheel("wraps", "1.0", WRAPS_COMPILED_SETTERS)
-    kernel = start()
-    kernel.run("%pip install wraps")
+@pytest.fixture
+def start_with(start, index):
+    """Starts a kernel, and installs a package that has the given code."""
+
+    def start_kernel(package, code):
+        index.wheel(package, "1.0", code)
+        kernel = start()
+        kernel.run(f"%pip install {package}")
+        return kernel
+
+    return start_kernel
+
+
+def test_a_setting_that_a_packages_class_takes_as_an_argument_is_kept(start_with):
+    kernel = start_with("wraps", WRAPS_COMPILED_SETTERS)
     kernel.python("import wraps\nwraps.Config(threads=5);")
     assert kernel.python("print(wraps.lib.cpu_count())").stdout == "5\n"
 
 
-def test_a_packages_setting_in_compiled_code_is_kept_or_a_notice_names_it(start, index):
-    index.wheel("wraps", "1.0", WRAPS_COMPILED_SETTERS)
-    kernel = start()
-    kernel.run("%pip install wraps")
+def test_a_packages_setting_in_compiled_code_is_kept_or_a_notice_names_it(start_with):
+    kernel = start_with("wraps", WRAPS_COMPILED_SETTERS)
     kept = kernel.python("import wraps\nwraps.Config.set_threads(7)\nwraps.set_mark(None)")
     later = kernel.python("print(wraps.lib.cpu_count())")
     assert (later.stdout, kept.plain("notice"), later.plain("notice")) == ("7\n", "", "")
@@ -264,9 +275,7 @@ def set_threads(count):
 """
 
 
-def test_a_setter_is_called_again_though_its_getter_already_gives_the_value(start, index):
-    index.wheel("mirrors", "1.0", READS_ITS_SETTING_FROM_THE_ENVIRONMENT)
-    kernel = start()
-    kernel.run("%pip install mirrors")
+def test_a_setter_is_called_again_though_its_getter_already_gives_the_value(start_with):
+    kernel = start_with("mirrors", READS_ITS_SETTING_FROM_THE_ENVIRONMENT)
     kernel.python("import mirrors\nmirrors.set_threads('7')")
     assert kernel.python("print(mirrors.lib.cpu_count())").stdout == "7\n"
