@@ -50,8 +50,9 @@ public:
                                     .range = samples ? column.range : "",
                                     .holds_numbers = samples && column.holds_numbers,
                                     .withheld = title != column.name});
-            hints_.look_in(column.values, label_of(sent.columns.back(), sent.columns.size() - 1) +
-                                              (has_several_tables_ ? " in " + sent.name : ""));
+            hints_.look_in(column.values, title,
+                           label_of(sent.columns.back(), sent.columns.size() - 1) +
+                               (has_several_tables_ ? " in " + sent.name : ""));
         }
         return sent;
     }

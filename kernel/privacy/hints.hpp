@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -12,21 +14,38 @@ public:
     /// With `may_quote`, a value is given as the data spells it.
     Hints(std::string request, bool may_quote);
 
-    /// Each of `values` is a list of its spellings, the real one first.
-    void look_in(const std::vector<std::vector<std::string>>& values, const std::string& column);
-    /// Whole values first, then words that are only part of one.
+    /// Each of `values` is a list of its spellings, the real one first. `label` is how the model
+    /// knows the column.
+    void look_in(const std::vector<std::vector<std::string>>& values, const std::string& name,
+                 const std::string& label);
+    /// Whole values first, then phrases that are only part of one.
     std::vector<std::string> sentences() const;
 
 private:
-    struct Hint {
+    using Words = std::span<const std::string>;
+    struct Whole {
         std::string phrase, sentence;
     };
-    bool add_whole(const std::string& value, const std::string& phrase, const std::string& column);
+    struct Part {
+        std::string phrase, column, first_value;
+        bool is_in_several = false;
+    };
 
-    std::string request_, phrase_;
+    bool add_whole(const std::string& value, const std::string& phrase, const std::string& column);
+    void add_part(const std::string& value, const std::string& phrase, const std::string& column);
+    /// The longest run of `words` around the one `at` that the request has around `typed_at`.
+    Words shared_run(Words words, std::size_t at, std::size_t typed_at) const;
+    bool is_worth_telling(const Part& part) const;
+    std::string sentence_for(const Part& part) const;
+
+    std::string request_;
+    std::vector<std::string> typed_;
+    std::string phrase_;
     bool may_quote_;
-    std::set<std::string> telling_words_;
-    std::vector<Hint> wholes_, parts_;
+    std::map<std::string, std::size_t> telling_words_;  // with each one's place in `typed_`
+    std::set<std::string> column_words_;
+    std::vector<Whole> wholes_;
+    std::vector<Part> parts_;
 };
 
 }  // namespace bancada::privacy

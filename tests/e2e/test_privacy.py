@@ -118,14 +118,16 @@ def test_the_model_is_told_of_shapes_totals_and_parts_of_values(start, provider,
     assert "6 rows, of which the last is a total" in provider.sent
     assert '"Boat": str, 2 distinct\n  "Elapsed": str, shaped "9:9 a"' in provider.sent
     assert provider.sent.endswith(
-        'laps.csv\n("zqana" is part of a value of "Skipper", in some letter case)'
+        'laps.csv\n("zqana" is part of several values of "Skipper", in some letter case)'
     )
     assert "Zq" not in provider.sent
 
     provider.will(writes("pass"))
-    kernel.run("%privacy samples\nWho is last of the zqanas in laps.csv?")
+    kernel.run("%privacy samples\nWhat is the total of the zqanas in laps.csv?")
     assert '; as numbers: to_number(df["Elapsed"])' in provider.sent
-    assert '("zqana" is part of a value of "Skipper": "Zqana Zqa")' in provider.sent
+    assert provider.sent.endswith(
+        'laps.csv?\n("zqana" is part of several values of "Skipper", in some letter case)'
+    )
     assert '"Skipper": str, like "Zqana Zqa", ' in provider.sent and '"Total"\n' in provider.sent
 
 

@@ -12,6 +12,7 @@ import pandas as pd
 from bancada_tables.kinds import kind_of
 from bancada_tables.quantities import holds_numbers
 from bancada_tables.text import without_accents
+from bancada_tables.totals import TOTAL
 
 _MAX_COLUMNS, _MAX_VALUES = 300, 4000
 _FEW_VALUES, _EXAMPLE_LENGTH, _SHAPE_LENGTH = 6, 40, 20
@@ -73,6 +74,11 @@ def _spellings(value: str) -> list[str]:
     return [value] if value.isascii() else [value, value.lower(), without_accents(value)]
 
 
+def _may_be_sought(value: str) -> bool:
+    """A request that says "total" asks for a sum, not for the row with that label."""
+    return len(value) < 80 and not TOTAL.fullmatch(value)
+
+
 def _is_a_word(name: str) -> bool:
     """Not a number, a date, or what stands for a gap among them."""
     gap = r"column_\d+|\W*|n/?a|nan|null|none|unknown"
@@ -95,7 +101,7 @@ def _describe_text(values: pd.Series, room: int, whole: bool) -> dict[str, Any]:
     usual = [shape for shape, _ in collections.Counter(shapes).most_common(3)]
     described: dict[str, Any] = {
         "examples": ", ".join(_texts_of(_telling_examples(distinct, shapes))),
-        "values": [_spellings(text) for text in distinct[: room // 2] if len(text) < 80],
+        "values": [_spellings(text) for text in distinct[: room // 2] if _may_be_sought(text)],
         "holds_numbers": holds_numbers(distinct[:200]),
     }
     # Plain words have no shape worth telling, and small models search for it as if it were a value.
