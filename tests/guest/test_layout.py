@@ -172,6 +172,12 @@ def test_a_header_of_several_rows_is_joined(read, notes, header, names):
     assert "the names join" in notes[0]
 
 
+def test_a_section_label_across_the_first_row_is_no_header(read):
+    rows = read("#,Shop,Sales / North,North,North / 1,Oak,5 / 2,Ash,6 / 3,Elm,7 / 4,Fir,8")
+    assert rows[0] == ["#", "Shop", "Sales"]
+    assert [row[1] for row in rows[1:]] == ["North", "Oak", "Ash", "Elm", "Fir"]
+
+
 def test_a_surveys_options_join_their_question(read):
     text = "Id,Fruit?,,Age / ,Fig,Pear,Response / 11,Fig,,young / 12,Fig,Pear,old"
     assert read("Id,Run,A,B / ,,Reply,Text / 1,5,x,y / 2,5,z,w")[0][2:] == ["A Reply", "B Text"]

@@ -68,7 +68,9 @@ class _Start:
                 continue
             if self.is_data(at) or at > top + _MAX_TITLE_ROWS:
                 break
-            if self.counts[at] >= self.widest_data and self.is_full_of_labels(at):
+            # One label across a whole row heads a section, and names no column.
+            has_names = len(set(self.sheet.row(at))) > 1 or self.widest_data == 1
+            if has_names and self.counts[at] >= self.widest_data and self.is_full_of_labels(at):
                 if not self._is_title_of(top, at):
                     break
                 top = at
