@@ -46,7 +46,7 @@ def test_the_embedded_model_answers_and_dies_with_the_kernel(
     (tmp_path / "orders.csv").write_text(ORDERS)
     (prompts := tmp_path / ".prompts").mkdir()
     if runtime == "llama.cpp":  # it is slow to read the examples
-        shutil.copy(ROOT / "share/bancada/prompts/example-2.txt", prompts / "example-1.txt")
+        shutil.copy(ROOT / "share/bancada/prompts/example-3.txt", prompts / "example-1.txt")
         (prompts / "system.txt").write_text("Reply with Python code.")
     settings = {"BANCADA_MODEL": MODEL, "BANCADA_MODEL_RUNTIME": runtime}
     settings |= {"BANCADA_PROMPTS": str(prompts)} if any(prompts.iterdir()) else {}
