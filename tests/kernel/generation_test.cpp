@@ -68,8 +68,9 @@ TEST(Prompt, StaysSmallHoweverLargeTheNotebook) {
     }
     context.tables.assign(50, table);
     context.variables = context.tables;
-    // At three bytes a token, this leaves a third of the model's context for repairs and a reply.
-    EXPECT_LT(whole(context).size(), 16'000);
+    // In tokens, of about three bytes. A repair holds the failed code and what went wrong.
+    constexpr std::size_t kContext = 8192, kReply = 1024, kRepair = 600;
+    EXPECT_LT(whole(context).size() / 3, kContext - kReply - (2 * kRepair));
 }
 
 TEST(Prompt, OffersEveryLanguage) {
