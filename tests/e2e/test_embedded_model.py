@@ -14,7 +14,8 @@ from loopback import Hub
 
 ROOT = Path(__file__).parent.parent.parent
 MODEL = "local/smollm2-360m"
-QUESTION = "How many rows are in orders.csv?"
+# Worded like the examples, since a model this small can only copy them.
+QUESTION = "Using orders.csv: how many rows are there?"
 ORDERS = "item,price\n" + "".join(f"item{number},{number}\n" for number in range(37))
 
 
